@@ -1,0 +1,14 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.hpp"
+
+int main(int argc, char** argv) try {
+  CLI::App app("Hanse: banks train one fraud model without pooling data.", "hanse");
+  app.set_version_flag("--version", HANSE_VERSION);
+  app.require_subcommand(1);
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "hanse: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,1 @@
+// Replaced by the first source of this part.

@@ -1,0 +1,1 @@
+hanse_part(hanse_certs LINKS hanse_common)

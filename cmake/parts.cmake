@@ -1,0 +1,12 @@
+# hanse_part(NAME [EXCLUDE regex] LINKS libraries...) makes one library of every source under this folder.
+function(hanse_part name)
+  cmake_parse_arguments(PART "" "EXCLUDE" "LINKS" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(PART_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${PART_EXCLUDE})
+  endif()
+  add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${PART_LINKS})
+endfunction()

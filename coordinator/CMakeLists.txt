@@ -1,0 +1,1 @@
+hanse_part(hanse_coordinator LINKS hanse_common)

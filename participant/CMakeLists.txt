@@ -1,0 +1,1 @@
+hanse_part(hanse_participant LINKS hanse_common ZLIB::ZLIB)

@@ -1,0 +1,26 @@
+// The bounded integer sums behind each query. They are exact, so only the gate may release them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/protocol/query.hpp"
+#include "participant/data/silo.hpp"
+
+namespace hanse {
+
+/// One unit moves it by at most shape_of(query).sensitivity.
+struct ExactSum {
+  std::vector<std::int64_t> values;
+};
+
+struct Question {
+  const Query* query = nullptr;  // Already passed by check().
+  std::uint64_t coin_key = 0;    // Fresh and secret.
+};
+
+/// Passes over the rows once for the whole batch, on all cores.
+std::vector<ExactSum> bounded_sums(const Silo& silo, std::span<const Question> questions);
+
+}  // namespace hanse
