@@ -4,11 +4,15 @@
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/base/names.hpp"
 
 namespace hanse {
+
+inline constexpr std::size_t kMaxColumns = 10'000;
+inline constexpr std::size_t kMaxLevels = 1'000;  // Of one category.
 
 enum class ColumnKind : std::uint8_t { number, category, timestamp };
 template <>
@@ -18,6 +22,7 @@ struct Column {
   std::string name;
   ColumnKind kind = ColumnKind::number;
   std::vector<std::string> levels;  // Categories only.
+  double offset = 0;                // Numbers only: subtracted on reading, so that a float keeps the digits that vary.
   bool operator==(const Column&) const = default;
 };
 
@@ -32,6 +37,7 @@ struct Schema {
   std::vector<Column> columns;  // What a model may use.
   std::string label;
   std::string positive;  // The label's spelling for fraud.
+  std::string negative;  // Its spelling for genuine. Empty beside 1, true or yes, whose opposites are known.
   // Columns with a role, each empty where there is none. They need not be among `columns`.
   std::string id;
   std::string customer;
@@ -41,9 +47,15 @@ struct Schema {
   std::vector<Input> inputs() const;
   /// SHA-256 of the schema's meaning, in hexadecimal. Banks compare it on joining.
   std::string hash() const;
+  /// Fails on a schema that cannot be used, such as one with a repeated name or with its label among the columns.
+  void validate() const;
   bool operator==(const Schema&) const = default;
 };
 
+/// The form in which names and levels are compared: lower case, with single spaces inside and none around.
+std::string match_key(std::string_view text);
+
+/// from_json() validates.
 void to_json(nlohmann::json& json, const Schema& schema);
 void from_json(const nlohmann::json& json, Schema& schema);
 

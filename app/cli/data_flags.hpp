@@ -1,0 +1,20 @@
+// The flags of every command that reads a data file. What they fill must outlive the command.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "participant/data/data_file.hpp"
+#include "participant/data/inference.hpp"
+
+namespace hanse::cli {
+
+/// --encoding, --separator, --decimal, --date-order, --skip-lines, --no-header and --missing.
+void add_format_flags(CLI::App& command, CsvFormat& format);
+
+/// --mapping FILE: a TOML file with a bank's own names and spellings.
+void add_mapping_flag(CLI::App& command, Mapping& mapping);
+
+/// --label, --positive, --ignore, --id, --customer, --time and --amount. infer_dataset() asks for a missing label.
+void add_role_flags(CLI::App& command, Roles& roles);
+
+}  // namespace hanse::cli

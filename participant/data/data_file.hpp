@@ -1,0 +1,57 @@
+// Where a bank's rows are, how the file is written, and how the bank's words map onto the schema's.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/base/names.hpp"
+
+namespace hanse {
+
+class Settings;
+
+enum class Decimal : std::uint8_t { point, comma };
+template <>
+inline constexpr auto kNames<Decimal> = std::array{"point", "comma"};
+
+enum class DateOrder : std::uint8_t { dmy, mdy };
+template <>
+inline constexpr auto kNames<DateOrder> = std::array{"dmy", "mdy"};
+
+/// What is left unset is worked out from the file, and an ambiguous file is refused.
+struct CsvFormat {
+  std::string encoding;   // A name that iconv knows. Empty for UTF-8.
+  std::string separator;  // One character, or "tab".
+  std::optional<Decimal> decimal;
+  std::optional<DateOrder> date_order;    // Of dates that end in their year.
+  std::optional<std::size_t> skip_lines;  // Above the header.
+  bool header = true;                     // Without one, the columns are named 1, 2, 3...
+  std::vector<std::string> missing;       // Spellings of a missing value, beside the usual ones.
+};
+
+struct Mapping {
+  std::map<std::string, std::string> columns;  // From the schema's name to the bank's.
+  std::vector<std::string> fraud;              // The bank's spellings of the label, in place of the schema's.
+  std::vector<std::string> genuine;
+  // From the schema's column and level to the bank's spellings of that level.
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> levels;
+};
+
+struct DataFile {
+  std::filesystem::path path;  // Plain or gzip. "-" is standard input.
+  CsvFormat format;
+  Mapping mapping;
+};
+
+/// Reads the keys encoding, separator, decimal, date_order, skip_lines, header and missing.
+CsvFormat read_csv_format(const Settings& table);
+/// Reads the keys fraud and genuine, and the tables columns and levels.
+Mapping read_mapping(const Settings& table);
+/// Reads the key `file`, a format and a mapping from one table, such as a participant's [data].
+DataFile read_data_file(const Settings& table);
+
+}  // namespace hanse
