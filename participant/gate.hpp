@@ -1,0 +1,98 @@
+// The one door out of a bank: nothing derived from rows leaves a participant except through Gate::answer().
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/audit/receipt.hpp"
+#include "common/protocol/offer.hpp"
+#include "participant/data/silo.hpp"
+#include "participant/ledger_acts.hpp"
+
+namespace hanse {
+
+class Ledger;
+
+/// A "no" whose text may go to the coordinator. Any other exception, such as a full disk, is for the operator only:
+/// nothing was released, and the same call may be tried again.
+class Refusal : public Error {
+ public:
+  using Error::Error;
+};
+
+struct Snapshot {
+  std::shared_ptr<const Silo> silo;
+  /// Changes whenever the operator refreshes the data, whether or not any row did, and not on a plain restart: the
+  /// file's modification time and the cut-off date, say. The coordinator can tell that it changed and nothing more.
+  std::string stamp;
+  /// The bank's own names for the id and customer columns, where it maps them onto the schema's.
+  std::string unit_columns;
+};
+
+struct Admission {
+  enum class Verdict : std::uint8_t { accepted, awaiting_approval, refused };
+  Verdict verdict = Verdict::refused;
+  std::string reason;
+};
+
+struct Release {
+  std::vector<Answer> answers;  // In the order asked.
+  Receipt receipt;
+  std::chrono::nanoseconds sync_time{};
+};
+
+struct JobEnd {
+  std::string outcome;              // Such as finished, cancelled or failed.
+  std::vector<std::string> models;  // SHA-256 of each model file, in hexadecimal.
+};
+
+/// Thread-safe. Calls take turns, so keep them off a thread that must send heartbeats.
+class Gate {
+ public:
+  /// Opens the ledger and locks it. Throws if it is missing, damaged, in use, or behind its anchor or a receipt.
+  explicit Gate(LedgerSettings settings);
+  /// Makes a new ledger, marked as a simulation's, which the constructor refuses. A seed fixes noise and coins.
+  static std::unique_ptr<Gate> for_simulation(LedgerSettings settings, std::shared_ptr<const Silo> silo,
+                                              std::optional<std::string> seed);
+  ~Gate();
+
+  /// For building the silo of a snapshot.
+  FoldRule fold_rule() const;
+  /// Sets the data for jobs admitted from now on. Call it before the first admit(), and after each refresh.
+  void load(Snapshot snapshot);
+
+  /// Reserves the job's budget. Offer a job again to resume it, or to learn whether the operator has decided.
+  Admission admit(const Offer& offer);
+  /// Answers the whole batch or throws. What was answered before is repeated from the log, at no cost.
+  Release answer(const std::string& job, std::span<const Query> batch);
+  /// Frees what the job had reserved. Ending a job twice, or one that was refused, changes nothing.
+  Receipt finish(const std::string& job, const JobEnd& end);
+
+  /// Takes a receipt from the coordinator, on connecting and after a job's end, and keeps it beside the log. Throws
+  /// Refusal if it is not genuine. If the log is behind it, throws Error and stays shut until the ledger is restored.
+  void witness(const Receipt& receipt);
+  /// Logs what the operator approved or rejected meanwhile. admit() and answer() do so too.
+  void apply_decisions();
+
+  Receipt receipt() const;
+  Balance balance() const;
+
+ private:
+  Gate(std::unique_ptr<Ledger> ledger, std::optional<std::string> seed);
+  Random randomness(const Query& query) const;
+  std::vector<Answer> noised_sums(const Silo& silo, std::span<const Query* const> queries) const;
+  void drop_unused_silos();
+
+  mutable std::mutex mutex_;
+  std::unique_ptr<Ledger> ledger_;
+  std::optional<std::string> seed_;
+  std::map<std::uint64_t, std::shared_ptr<const Silo>> silos_;  // By snapshot: the latest, and those of open jobs.
+};
+
+}  // namespace hanse
