@@ -9,7 +9,9 @@
 
 namespace hanse {
 
-class SettingsTable;
+class Settings;
+
+inline constexpr double kMostDelta = 1e-3;
 
 struct Policy {
   Epsilon budget;    // For the life of the ledger. There is no default.
@@ -22,6 +24,6 @@ struct Policy {
 };
 
 /// Reads the keys `budget`, `delta`, `job_limit`, `queries` and `approval`.
-Policy read_policy(SettingsTable& table);
+Policy read_policy(const Settings& table);
 
 }  // namespace hanse

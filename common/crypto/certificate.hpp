@@ -20,6 +20,7 @@ Moment moment_now();
 /// Such as 2027-01-02T14:34:21.000000Z.
 std::string to_text(Moment moment);
 Moment parse_moment(const std::string& text);
+Moment to_moment(const ASN1_TIME* time);
 
 class PrivateKey {
  public:

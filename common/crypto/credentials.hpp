@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "common/base/files.hpp"
 #include "common/crypto/trust.hpp"
 
 namespace hanse {
@@ -24,6 +25,20 @@ struct CredentialFiles {
   std::filesystem::path revocations;  // Optional. One or more lists.
   std::filesystem::path endorsement;  // Optional. With it, `certificate` is a corporate one as it was issued.
 };
+
+/// What `parse` makes of a file's text, with the file's name in any error.
+template <class Parse>
+auto parse_file(const std::filesystem::path& path, Parse parse) {
+  const std::string text = read_file(path);
+  try {
+    return parse(text);
+  } catch (const Error& error) {
+    fail("{}: {}", path.string(), error.what());
+  }
+}
+
+/// `revocations` may be empty.
+Trust load_trust(const std::filesystem::path& authority, const std::filesystem::path& revocations);
 
 /// Refuses a key that does not match, or a foreign certificate. For expiry and revocation, ask `trust.verify(chain)`.
 Credentials load_credentials(const CredentialFiles& files);
