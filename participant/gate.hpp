@@ -12,8 +12,8 @@
 
 #include "common/audit/receipt.hpp"
 #include "common/protocol/offer.hpp"
-#include "participant/data/silo.hpp"
 #include "participant/ledger_acts.hpp"
+#include "participant/snapshot.hpp"
 
 namespace hanse {
 
@@ -24,15 +24,6 @@ class Ledger;
 class Refusal : public Error {
  public:
   using Error::Error;
-};
-
-struct Snapshot {
-  std::shared_ptr<const Silo> silo;
-  /// Changes whenever the operator refreshes the data, whether or not any row did, and not on a plain restart: the
-  /// file's modification time and the cut-off date, say. The coordinator can tell that it changed and nothing more.
-  std::string stamp;
-  /// The bank's own names for the id and customer columns, where it maps them onto the schema's.
-  std::string unit_columns;
 };
 
 struct Admission {
@@ -85,13 +76,16 @@ class Gate {
 
  private:
   Gate(std::unique_ptr<Ledger> ledger, std::optional<std::string> seed);
+  /// Runs `checks`. If they throw, logs the refusal and throws it as one.
+  template <class Checks>
+  void vet(const std::string& job, const std::string& analyst, Checks checks);
   Random randomness(const Query& query) const;
   std::vector<Answer> noised_sums(const Silo& silo, std::span<const Query* const> queries) const;
   void drop_unused_silos();
 
   mutable std::mutex mutex_;
   std::unique_ptr<Ledger> ledger_;
-  std::optional<std::string> seed_;
+  std::optional<std::string> seed_;                             // Set by for_simulation() only.
   std::map<std::uint64_t, std::shared_ptr<const Silo>> silos_;  // By snapshot: the latest, and those of open jobs.
 };
 

@@ -13,6 +13,11 @@
 
 namespace hanse {
 
+// What a ledger's folder holds for an auditor.
+inline constexpr std::string_view kLogName = "audit.jsonl";
+inline constexpr std::string_view kReceiptsName = "receipts.jsonl";
+inline constexpr std::string_view kAuthorityName = "authority.crt";
+
 struct Signature {
   std::string chain;  // PEM.
   Bytes value;

@@ -1,0 +1,24 @@
+// One loading of a bank's data, and how its ledger tells it from another.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "common/audit/entry.hpp"
+#include "participant/data/silo.hpp"
+
+namespace hanse {
+
+struct Snapshot {
+  std::shared_ptr<const Silo> silo;
+  /// Changes whenever the operator refreshes the data, whether or not any row did, and not on a plain restart: the
+  /// file's modification time and the cut-off date, say. The coordinator can tell that it changed and nothing more.
+  std::string stamp;
+  /// The bank's own names for the id and customer columns, where it maps them onto the schema's.
+  std::string unit_columns;
+};
+
+/// The tag covers the rows as well as the stamp, so an edit that hides from the stamp still counts as a refresh.
+audit::DataLoaded describe(const Snapshot& snapshot, const Bytes& secret);
+
+}  // namespace hanse
