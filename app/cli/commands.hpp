@@ -3,4 +3,9 @@
 
 #include <CLI/CLI.hpp>
 
-namespace hanse::cli {}  // namespace hanse::cli
+namespace hanse::cli {
+
+void add_audit_commands(CLI::App& app);
+void add_certs_commands(CLI::App& app);
+
+}  // namespace hanse::cli

@@ -6,6 +6,8 @@ int main(int argc, char** argv) try {
   CLI::App app("Hanse: banks train one fraud model without pooling data.", "hanse");
   app.set_version_flag("--version", HANSE_VERSION);
   app.require_subcommand(1);
+  hanse::cli::add_certs_commands(app);
+  hanse::cli::add_audit_commands(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
 } catch (const std::exception& error) {
