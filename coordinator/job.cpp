@@ -1,0 +1,156 @@
+#include "coordinator/job.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/net/member_settings.hpp"
+#include "common/privacy/random.hpp"
+
+namespace hanse {
+namespace {
+
+constexpr std::size_t kMostDescriptionBytes = 500;
+
+// A setting takes text, as from a flag, and a file may write it as a word, a number, a list or a switch.
+std::string text_of(const Settings& file, const Setting& setting) {
+  if (setting.is_switch) return file.require<bool>(setting.name) ? "true" : "false";
+  try {
+    return fmt::to_string(fmt::join(file.require<std::vector<double>>(setting.name), ","));
+  } catch (const Error&) {
+    return fmt::to_string(fmt::join(file.require<std::vector<std::string>>(setting.name), ","));
+  }
+}
+
+void check_terms(const JobRequest& request) {
+  if (request.banks.empty()) fail("no bank has joined yet: start the participants, or name them in `banks`");
+  if (request.banks.size() > kMostBanks)
+    fail("the job has {} banks: the limit is {}", request.banks.size(), kMostBanks);
+  for (const std::string& bank : request.banks) check_name(bank, "a bank's name");
+  if (const auto twice = std::ranges::adjacent_find(request.banks); twice != request.banks.end()) {
+    fail("banks names {} twice", *twice);
+  }
+  if (request.quorum > request.banks.size()) {
+    fail("quorum is {}, but the job has only {} banks", request.quorum, request.banks.size());
+  }
+  for (const double seconds : {request.deadline, request.approval_deadline}) {
+    if (!(seconds > 0 && seconds <= kMostSeconds))
+      fail("a deadline is {}: give up to {} seconds", seconds, kMostSeconds);
+  }
+  if (request.description.size() > kMostDescriptionBytes || printable(request.description) != request.description) {
+    fail("description must be one line of at most {} bytes", kMostDescriptionBytes);
+  }
+}
+
+std::string new_id(Random& random) {
+  const auto now = moment_now();
+  const auto second = std::chrono::floor<std::chrono::seconds>(now);
+  return fmt::format("{:%Y%m%d-%H%M%S}-{:03}{:04x}", fmt::gmtime(second.time_since_epoch().count()),
+                     (now - second).count() / 1000, random() & 0xffff);
+}
+
+/// In ε at `delta`. Nothing for Gaussian noise without a δ.
+std::optional<double> cost_of(const Offer& offer, std::size_t fold, double delta) {
+  Epsilon epsilon;
+  Rho rho;
+  for (const RunLimit& run : offer.runs) {
+    const Cost& most = run.most[fold];
+    rho = rho + to_rho(most);
+    if (const auto* pure = std::get_if<Epsilon>(&most)) {
+      epsilon = epsilon + *pure;
+    } else if (delta == 0) {
+      return std::nullopt;
+    }
+  }
+  return delta == 0 ? epsilon.value() : epsilon_at(rho, delta);
+}
+
+BankQuote quote_for(const Offer& offer, const BankStatus& bank) {
+  BankQuote quote{.bank = bank.name, .connected = bank.connected, .budget = bank.budget};
+  for (std::size_t fold = 0; fold < kNames<Fold>.size(); ++fold) {
+    const auto cost = cost_of(offer, fold, bank.budget.delta);
+    if (!cost) quote.problem = "it does not allow Gaussian noise";
+    quote.cost = std::max(quote.cost, cost.value_or(0));
+  }
+  if (quote.cost > bank.budget.left) quote.problem = "it has too little budget left";
+  return quote;
+}
+
+}  // namespace
+
+JobRequest read_job_file(const std::filesystem::path& path) {
+  const Settings file = Settings::load(path);
+  JobRequest request;
+  file.read("description", request.description);
+  file.read("banks", request.banks);
+  file.read("quorum", request.quorum);
+  file.read("deadline", request.deadline);
+  file.read("approval_deadline", request.approval_deadline);
+  const auto keys = file.keys();
+  Plan plan;
+  for (const Setting& setting : plan_settings()) {
+    if (std::ranges::count(keys, setting.name) == 0) continue;
+    request.plan.push_back({setting.name, text_of(file, setting)});
+    try {
+      setting.set(plan, request.plan.back().value);
+    } catch (const Error& error) {
+      file.reject(setting.name, fmt::format("cannot be used: {}", error.what()));
+    }
+  }
+  file.finish();
+  return request;
+}
+
+Plan plan_of(const JobRequest& request) {
+  Plan plan;
+  for (const PlanEntry& entry : request.plan) {
+    const auto setting = std::ranges::find(plan_settings(), entry.name, &Setting::name);
+    if (setting == plan_settings().end()) fail("the coordinator has no setting '{}'", entry.name);
+    setting->set(plan, entry.value);
+  }
+  return plan;
+}
+
+Job make_job(JobRequest request, std::string analyst, const Schema& schema, const std::vector<BankStatus>& known) {
+  if (request.banks.empty()) {
+    for (const BankStatus& bank : known) {
+      if (bank.trusted) request.banks.push_back(bank.name);
+    }
+  }
+  std::ranges::sort(request.banks);
+  if (request.quorum == 0) request.quorum = request.banks.size();
+  check_terms(request);
+  Random random = Random::secret();
+  const Sweep sweep{.schema = schema, .plan = plan_of(request), .seed = random()};
+  offer_for(sweep);
+  request.plan.clear();
+  for (const Setting& setting : plan_settings()) request.plan.push_back({setting.name, setting.get(sweep.plan)});
+  return {.id = new_id(random), .analyst = std::move(analyst), .request = std::move(request), .sweep = sweep};
+}
+
+Offer offer_of(const Job& job) {
+  Offer offer = offer_for(job.sweep);
+  offer.job = job.id;
+  offer.analyst = job.analyst;
+  if (!job.request.description.empty()) {
+    offer.description = job.request.description + (offer.description.empty() ? "" : ": " + offer.description);
+  }
+  return offer;
+}
+
+Quote quote_of(const Job& job, const std::vector<BankStatus>& known) {
+  const Offer offer = offer_of(job);
+  const Plan& plan = job.sweep.plan;
+  Quote quote{.runs = static_cast<std::uint32_t>(plan.epsilons.size() * plan.repeats)};
+  const double delta = plan.recipe.mechanism == Mechanism::gaussian ? plan.recipe.delta : 0;
+  for (std::size_t fold = 0; fold < quote.folds.size(); ++fold) quote.folds[fold] = *cost_of(offer, fold, delta);
+  for (const std::string& name : job.request.banks) {
+    const auto bank = std::ranges::find(known, name, &BankStatus::name);
+    quote.banks.push_back(bank == known.end() ? BankQuote{.bank = name, .problem = "it has never joined"}
+                                              : quote_for(offer, *bank));
+  }
+  return quote;
+}
+
+}  // namespace hanse
