@@ -3,6 +3,7 @@ project(hanse VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Banks train one fraud model without pooling data")
 
 option(HANSE_TESTS "Build the tests" OFF)
+option(HANSE_FUZZ "Build the fuzzers, with clang" OFF)
 set(HANSE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -32,3 +33,7 @@ if(HANSE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+if(HANSE_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+include(cmake/install.cmake)

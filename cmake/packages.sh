@@ -6,6 +6,7 @@ build_packages=(
 )
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-selenium chromium chromium-driver
+  dpkg-dev file libfaketime openssl
 )
 
 install_packages() {
