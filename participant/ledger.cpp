@@ -215,7 +215,9 @@ std::chrono::nanoseconds Ledger::commit(std::vector<Event> events) {
     const Receipt sealed{own.identity.name, lines.back().entry.line, lines.back().hash, now};
     add(Seal{to_hex(own.key.sign(statement(sealed, Role::bank)))});
     sync_time = file_.append(text);
+    shut_ = "the ledger in memory fell behind its log: restart";
     log_.add(lines);
+    shut_.clear();
   }
   move_anchor();
   return sync_time;

@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "common/protocol/messages.hpp"
 #include "participant/ledger.hpp"
 
 namespace hanse {
@@ -61,8 +62,8 @@ LedgerStatus ledger_status(const LedgerSettings& settings) {
   for (const std::string& name : account.jobs()) {
     const JobAccount& job = *account.find(name);
     status.jobs.push_back({.job = name,
-                           .analyst = job.offer.analyst,
-                           .description = job.offer.description,
+                           .analyst = printable(job.offer.analyst),
+                           .description = printable(job.offer.description),
                            .state = std::string(name_of(state_of(settings, job))),
                            .runs = job.offer.runs.size(),
                            .most = account.epsilon_of(account.cost_of(job.offer)),

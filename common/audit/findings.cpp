@@ -4,6 +4,8 @@
 #include <cstring>
 #include <fstream>
 
+#include "common/protocol/messages.hpp"
+
 namespace hanse::audit {
 namespace {
 
@@ -82,7 +84,7 @@ Findings examine(const Evidence& evidence, const Visitor& visit) {
   try {
     verdict = verify_log(text, trust, receipts, watch);
   } catch (const Error& error) {
-    fail("{} is not intact: {}", path.string(), error.what());
+    fail("{} is not intact: {}", path.string(), printable(error.what()));
   }
   findings.log = std::move(verdict.log);
   const Account& account = findings.log.account();
