@@ -34,11 +34,14 @@ Release Gate::answer(const std::string& job, std::span<const Query> batch) {
   vet(job, analyst, [&] {
     if (held == nullptr) fail("the job was never offered to this bank");
   });
+  auto count = [values = std::size_t{0}](std::size_t more) mutable {
+    values += more;
+    if (values > kMostValuesInBatch) fail("a batch's answers may have {} values at most", kMostValuesInBatch);
+  };
 
   // A query that was answered before gets the same bytes again, and only if it is the same query.
   Release release{.answers = std::vector<Answer>(batch.size())};
   std::vector<const Query*> fresh;
-  std::size_t values = 0;
   for (const Query& query : batch) {
     const auto place = held->answers.find({query.run, query.sequence});
     if (place == held->answers.end()) {
@@ -50,7 +53,7 @@ Release Gate::answer(const std::string& job, std::span<const Query> batch) {
       if (stored.query != to_hex(sha256(encode(query)))) {
         fail("query {} of run {} was answered before, with other content", query.sequence, query.run);
       }
-      if ((values += stored.answer.values.size()) > kMostValuesInBatch) fail("the batch is too large");
+      count(stored.answer.values.size());
     });
     release.answers[&query - batch.data()] = std::move(stored.answer);
   }
@@ -59,12 +62,12 @@ Release Gate::answer(const std::string& job, std::span<const Query> batch) {
   if (!fresh.empty()) {
     // The policy, the run's limit and the lifetime budget must allow every query. None of this looks at a row.
     vet(job, analyst, [&] {
-      std::vector<Debit> debits;
-      for (const Query* query : fresh) debits.push_back(debit_of(*query));
+      std::vector<Debit> debits(fresh.size());
+      std::ranges::transform(fresh, debits.begin(), [](const Query* query) { return debit_of(*query); });
       account.check_debits(*held, debits);
       for (const Query* query : fresh) {
         check(*query, silos_.at(held->snapshot)->schema());
-        if ((values += shape_of(*query).size) > kMostValuesInBatch) fail("the batch is too large");
+        count(shape_of(*query).size);
       }
     });
     std::vector<Answer> answers = noised_sums(*silos_.at(held->snapshot), fresh);
