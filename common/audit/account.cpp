@@ -35,6 +35,18 @@ Cost less(const Cost& left, const Debit& debit) {
   return rest;
 }
 
+/// Whether a job uses Laplace noise only, and its ε alone stays within `limit`. That is tighter than going through ρ.
+bool purely_within(const Offer& offer, Epsilon limit) {
+  PerFold<Epsilon> sum{};
+  for (const RunLimit& run : offer.runs) {
+    for (std::size_t fold = 0; fold < sum.size(); ++fold) {
+      if (mechanism_of(run.most[fold]) == Mechanism::gaussian) return false;
+      sum[fold] = sum[fold] + std::get<Epsilon>(run.most[fold]);
+    }
+  }
+  return std::ranges::max(sum) <= limit;
+}
+
 void check_kind(QueryKind kind, const std::vector<QueryKind>& allowed, std::string_view by) {
   if (static_cast<std::size_t>(kind) >= kNames<QueryKind>.size()) fail("a kind of query is unknown");
   if (std::ranges::find(allowed, kind) == allowed.end()) fail("{} does not allow {} queries", by, name_of(kind));
@@ -115,7 +127,7 @@ void Account::check_offer(const Offer& offer) const {
 void Account::check_affordable(const Offer& offer) const {
   for (const QueryKind kind : offer.kinds) check_kind(kind, policy_.queries, "the bank's policy");
   const Charge cost = cost_of(offer);
-  if (policy_.job_limit && cost > within(*policy_.job_limit)) {
+  if (policy_.job_limit && !purely_within(offer, *policy_.job_limit) && cost > within(*policy_.job_limit)) {
     fail("the job costs epsilon {:.9g}, and the bank's limit for one job is {}", epsilon_of(cost),
          policy_.job_limit->value());
   }

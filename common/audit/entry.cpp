@@ -67,12 +67,17 @@ using Written = nlohmann::ordered_json;
 template <class T>
 Written write(const T& value);
 
-/// A member with no name has its own members written in its place.
+/// A cost with no name is an answer's, and stands beside its mechanism among the entry's own fields.
 template <class T>
 void write_fields(const T& record, Written& json) {
-  each_field(record, [&](std::string_view name, const auto& member) {
-    if (name.empty()) return json.update(write(member));
-    json[name.data()] = write(member);  // NOLINT(bugprone-suspicious-stringview-data-usage): names are literals.
+  each_field(record, [&]<class Member>(const char* name, const Member& member) {
+    if constexpr (Is<Member, Cost>) {
+      if (*name == '\0') {
+        json["mechanism"] = name_of(mechanism_of(member));
+        return json.update(write(member));
+      }
+    }
+    json[name] = write(member);
   });
 }
 
@@ -85,8 +90,7 @@ Written write(const T& value) {
   } else if constexpr (Is<T, std::optional<Epsilon>>) {
     return value ? write(*value) : Written();
   } else if constexpr (Is<T, Cost>) {
-    return {{"mechanism", name_of(mechanism_of(value))},
-            {value.index() == 0 ? "epsilon" : "rho", std::visit([](auto amount) { return amount.value(); }, value)}};
+    return {{value.index() == 0 ? "epsilon" : "rho", std::visit([](auto amount) { return amount.value(); }, value)}};
   } else if constexpr (Is<T, RunLimit>) {
     Written json;
     write_fields(value, json);
@@ -119,10 +123,10 @@ void read(const Parsed& json, T& value) {
   } else if constexpr (Is<T, std::optional<Epsilon>>) {
     if (!json.is_null()) value = amount_of<Epsilon>(json);
   } else if constexpr (Is<T, Cost>) {
-    Mechanism mechanism{};
-    read(json.at("mechanism"), mechanism);
-    value =
-        mechanism == Mechanism::laplace ? Cost(amount_of<Epsilon>(json.at("epsilon"))) : amount_of<Rho>(json.at("rho"));
+    value = json.contains("rho") ? Cost(amount_of<Rho>(json["rho"])) : amount_of<Epsilon>(json.at("epsilon"));
+    if (json.contains("mechanism") && json["mechanism"] != name_of(mechanism_of(value))) {
+      fail("its cost is not of its mechanism's kind");
+    }
   } else if constexpr (List<T>) {
     for (const Parsed& item : json.get_ref<const Parsed::array_t&>()) read(item, value.emplace_back());
   } else if constexpr (std::is_integral_v<T> && !Is<T, bool>) {

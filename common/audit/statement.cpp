@@ -127,7 +127,11 @@ Html summary(const Findings& findings, const Story& story) {
                         "of at most e<sup>{}</sup>{}. Each {} is in one fold, so the cost is that of the dearest fold, "
                         "and costs add up only where a refresh of the data could have moved it to another.",
                         name_of(terms.unit), figure(account.epsilon_of(account.spent())),
-                        terms.delta > 0 ? ", apart from a chance of δ" : "", name_of(terms.unit)));
+                        terms.delta > 0 ? ", apart from a chance of δ" : "", name_of(terms.unit))) +
+         (terms.delta > 0
+              ? small_print("This ledger counts in ρ (zCDP), where a Laplace answer costs ε²/2. Totals are that ρ "
+                            "converted to ε at the ledger's δ, so they are not the sums of the ε listed.")
+              : Html());
 }
 
 Html job_section(const Account& account, const JobAccount& job, const JobStory& story) {
