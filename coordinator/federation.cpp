@@ -4,12 +4,15 @@
 
 #include "common/base/log.hpp"
 #include "common/base/pause.hpp"
+#include "common/net/frames.hpp"
 #include "common/net/member_settings.hpp"
 
 namespace hanse {
 namespace {
 
 constexpr std::chrono::milliseconds kBetweenOffers{500};
+// A larger batch takes several rounds, so that no job meets the limit of a message or of a gate on its way.
+constexpr std::size_t kRoundBytes = kMostMessageBytes / 8;
 
 bool fits(const std::vector<Answer>& answers, const std::vector<std::size_t>& sizes) {
   return std::ranges::equal(answers, sizes, {}, [](const Answer& answer) { return answer.values.size(); });
@@ -52,15 +55,32 @@ void Federation::admit(const std::function<void(const std::vector<std::string>&)
 }
 
 std::vector<BankAnswers> Federation::ask(std::span<const Query> batch) {
+  std::vector<BankAnswers> whole;
+  do {
+    auto part = ask_from_front(batch);
+    for (BankAnswers& bank : part) {
+      const auto earlier = std::ranges::find(whole, bank.bank, &BankAnswers::bank);
+      if (earlier == whole.end()) continue;
+      std::ranges::move(bank.answers, std::back_inserter(earlier->answers));
+      bank.answers = std::move(earlier->answers);
+    }
+    whole = std::move(part);
+  } while (!batch.empty());
+  if (attendance_.took_part.empty()) attendance_.took_part = members_;
+  return whole;
+}
+
+std::vector<BankAnswers> Federation::ask_from_front(std::span<const Query>& batch) {
   Ask request{.job = job_.id};
   Bytes hashes;
   std::vector<std::size_t> sizes;
-  for (const Query& query : batch) {
-    hashes += sha256(request.queries.emplace_back(encode(query)));
-    sizes.push_back(shape_of(query).size);
+  for (std::size_t bytes = 0; !batch.empty() && bytes < kRoundBytes; batch = batch.subspan(1)) {
+    hashes += sha256(request.queries.emplace_back(encode(batch.front())));
+    sizes.push_back(shape_of(batch.front()).size);
+    bytes += request.queries.back().size() + sizes.back() * sizeof(std::int64_t);
   }
   const std::string what = fmt::format("round {}", ++rounds_);
-  auto answers = play(sha256(hashes), [&](Round& round) {
+  return play(sha256(hashes), [&](Round& round) {
     const auto judge = [&](const std::string& bank, Message& reply) -> std::string {
       auto* given = std::get_if<Answers>(&reply);
       if (given == nullptr || !fits(given->answers, sizes)) return "sent answers of the wrong size in " + what;
@@ -69,8 +89,6 @@ std::vector<BankAnswers> Federation::ask(std::span<const Query> batch) {
     };
     poll(members_, std::move(request), what, judge, round);
   });
-  if (rounds_ == 1) attendance_.took_part = members_;
-  return answers;
 }
 
 std::vector<BankAnswers> Federation::play(const Bytes& request_hash, const std::function<void(Round&)>& ask_banks) {

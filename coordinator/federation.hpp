@@ -30,6 +30,8 @@ class Federation final : public Consortium {
   using Judge = std::function<std::string(const std::string& bank, Message& reply)>;
   void poll(const std::vector<std::string>& banks, Message request, std::string_view what, const Judge& judge,
             Round& round);
+  /// Asks as many queries as fit in one round, and takes them off the batch.
+  std::vector<BankAnswers> ask_from_front(std::span<const Query>& batch);
   std::vector<BankAnswers> play(const Bytes& request_hash, const std::function<void(Round&)>& ask_banks);
 
   const Job& job_;

@@ -154,7 +154,7 @@ void JobQueue::conclude(Entry& entry, const Ending& ending) {
   tell_banks(entry.job, ending);
 }
 
-void JobQueue::tell_banks(const Job& job, const Ending& ending) {
+void JobQueue::tell_banks(const Job& job, const Ending& ending) try {
   const auto folder = folder_ / job.id;
   const auto note_told = [folder](const std::string& bank, const Message& reply) {
     if (const auto* refused = std::get_if<Refused>(&reply)) {
@@ -175,6 +175,8 @@ void JobQueue::tell_banks(const Job& job, const Ending& ending) {
     end.models.push_back({model.filename(), read_file(folder / kResults / model)});
   }
   roster_.request(with_models, std::move(end), note_told);
+} catch (const Error& error) {
+  log_warning("models not delivered", {{"job", job.id}, {"reason", error.what()}});
 }
 
 }  // namespace hanse

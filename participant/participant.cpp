@@ -40,7 +40,7 @@ void Participant::serve(Link& link, const std::stop_token& stop) {
       } else if (const auto* held = std::get_if<Witness>(&request->message)) {
         witness(*held);
       } else {
-        send(link, reply_to(request->message, stop), request->request);
+        send(link, reply_on_tick(request->message, stop), request->request);
       }
     }
   } catch (const LinkClosed&) {
@@ -59,12 +59,28 @@ void Participant::witness(const Witness& witness) try {
   throw LedgerBehind(error.what());
 }
 
-Message Participant::reply_to(const Message& request, const std::stop_token& stop) try {
+// Every outcome waits: a fault comes after the computation too, and any request can queue behind a loading of rows.
+Message Participant::reply_on_tick(const Message& request, const std::stop_token& stop) {
+  const auto await_tick = [&, tick = options_.release_tick, arrival = Clock::now()] {
+    return tick.count() == 0 || pause_for(tick - (Clock::now() - arrival) % tick, stop);
+  };
+  Message reply;
+  try {
+    reply = reply_to(request);
+  } catch (...) {
+    await_tick();
+    throw;
+  }
+  if (!await_tick()) throw LinkClosed("the bank is shutting down");
+  return reply;
+}
+
+Message Participant::reply_to(const Message& request) try {
   Message reply;
   if (const auto* offer = std::get_if<Offer>(&request)) {
     reply = consider(*offer);
   } else if (const auto* ask = std::get_if<Ask>(&request)) {
-    reply = answer(*ask, stop);
+    reply = answer(*ask);
   } else if (const auto* ending = std::get_if<End>(&request)) {
     reply = end(*ending);
   } else {
@@ -87,21 +103,16 @@ Message Participant::consider(const Offer& offer) {
   return Acceptance{awaiting, budget()};
 }
 
-Answers Participant::answer(const Ask& ask, const std::stop_token& stop) {
-  const auto arrival = Clock::now();
+Answers Participant::answer(const Ask& ask) {
   std::vector<Query> batch;
   batch.reserve(ask.queries.size());
   for (const Bytes& query : ask.queries) batch.push_back(or_refuse([&] { return decode_query(query); }));
   Release release = gate_.answer(ask.job, batch);
-  Answers answers{std::move(release.answers), encode(release.receipt)};
   log_info("batch answered",
            {{"job", ask.job},
             {"queries", std::to_string(batch.size())},
             {"sync_seconds", std::to_string(std::chrono::duration<double>(release.sync_time).count())}});
-  if (const auto tick = options_.release_tick; tick.count() > 0) {
-    if (!pause_for(tick - (Clock::now() - arrival) % tick, stop)) throw LinkClosed("the bank is shutting down");
-  }
-  return answers;
+  return {std::move(release.answers), encode(release.receipt)};
 }
 
 // The coordinator repeats an End until it has the reply, so a crash at any point here loses no model.

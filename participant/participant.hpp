@@ -15,7 +15,7 @@ namespace hanse {
 struct ParticipantOptions {
   std::string schema_hash;
   std::filesystem::path models;  // Gets a folder for each finished job. Empty keeps none.
-  /// Answers leave a whole number of ticks after their queries arrived, since computing time follows the rows.
+  /// A reply leaves a whole number of ticks after its request arrived, since computing time follows the rows.
   std::chrono::milliseconds release_tick{1000};
 };
 
@@ -38,9 +38,10 @@ class Participant {
 
  private:
   void witness(const Witness& witness);
-  Message reply_to(const Message& request, const std::stop_token& stop);
+  Message reply_on_tick(const Message& request, const std::stop_token& stop);
+  Message reply_to(const Message& request);
   Message consider(const Offer& offer);
-  Answers answer(const Ask& ask, const std::stop_token& stop);
+  Answers answer(const Ask& ask);
   Ended end(const End& end);
   BankBudget budget() const;
 
