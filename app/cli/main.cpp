@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "app/cli/commands.hpp"
 
 int main(int argc, char** argv) try {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does, and kills nothing.
   CLI::App app("Hanse: banks train one fraud model without pooling data.", "hanse");
   app.set_version_flag("--version", HANSE_VERSION);
   app.require_subcommand(1);
