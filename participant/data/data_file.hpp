@@ -37,6 +37,7 @@ struct Mapping {
   std::map<std::string, std::string> columns;  // From the schema's name to the bank's.
   std::vector<std::string> fraud;              // The bank's spellings of the label, in place of the schema's.
   std::vector<std::string> genuine;
+  std::vector<std::string> unlabelled;
   // From the schema's column and level to the bank's spellings of that level.
   std::map<std::string, std::map<std::string, std::vector<std::string>>> levels;
 };
@@ -49,7 +50,7 @@ struct DataFile {
 
 /// Reads the keys encoding, separator, decimal, date_order, skip_lines, header and missing.
 CsvFormat read_csv_format(const Settings& table);
-/// Reads the keys fraud and genuine, and the tables columns and levels.
+/// Reads the keys fraud, genuine and unlabelled, and the tables columns and levels.
 Mapping read_mapping(const Settings& table);
 /// Reads the key `file`, a format and a mapping from one table, such as a participant's [data].
 DataFile read_data_file(const Settings& table);

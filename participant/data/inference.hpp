@@ -13,13 +13,14 @@ struct Roles {
   std::string label;
   std::string positive;  // Needed unless the labels are 1/0, true/false, yes/no or 1/-1.
   std::vector<std::string> ignore;
+  std::vector<std::string> categories;  // Columns that would pass for numbers or identifiers.
   std::string id;
   std::string customer;
   std::string time;
   std::string amount;  // By default, a column that is plainly named as one.
 };
 
-/// Reads the keys label, positive, ignore, id, customer, time and amount.
+/// Reads the keys label, positive, ignore, category, id, customer, time and amount.
 Roles read_roles(const Settings& table);
 
 /// Infers the schema and reads the rows under it. Levels come from the rows, so this is for data held in one place.

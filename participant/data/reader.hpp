@@ -12,6 +12,8 @@
 
 namespace hanse {
 
+inline constexpr std::size_t kMaxRows = 1'000'000'000;
+
 struct ReadOptions {
   /// False for scoring: only the model's inputs are read, and every row is unlabelled.
   bool labels_and_roles = true;
@@ -39,7 +41,7 @@ struct Dataset {
 Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options = {});
 
 /// Reads in constant memory. `convert` runs on several threads, on a batch of rows each time, and `emit` gets its
-/// results one at a time in the file's order. A batch has no schema or description.
+/// results one at a time in the file's order. A batch has no schema or description, and its texts are as written.
 void stream_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options,
                     const std::function<std::string(const Dataset&)>& convert,
                     const std::function<void(const std::string&)>& emit);

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/data_flags.hpp"
+#include "common/base/files.hpp"
+#include "common/base/settings_file.hpp"
+#include "common/model/schema_file.hpp"
+
+namespace hanse::cli {
+namespace {
+
+constexpr const char* kFormatGroup = "File format (worked out from the file unless given)";
+
+template <class Enum>
+void add_choice(CLI::App& command, const std::string& flag, std::optional<Enum>& value, const std::string& help) {
+  const auto parse = [&value, flag](const std::string& word) { value = parse_name<Enum>(word, flag); };
+  command.add_option_function<std::string>(flag, parse, help)->type_name(choices_of<Enum>())->group(kFormatGroup);
+}
+
+void add_schema(CLI::App& app) {
+  struct Flags {
+    DataFile data;
+    Roles roles;
+    std::string out;
+  };
+  const auto flags = std::make_shared<Flags>();
+  CLI::App& command = *app.add_subcommand("schema", "Draft the shared schema from a bank's file, for review");
+  command.add_option("data", flags->data.path, "CSV file, plain or gzip; - for standard input")->required();
+  command.add_option("--out", flags->out, "Write the draft to this new file, and not to standard output");
+  add_role_flags(command, flags->roles);
+  add_mapping_flag(command, flags->data.mapping);
+  add_format_flags(command, flags->data.format);
+  command.callback([flags] {
+    const Dataset dataset = infer_dataset(flags->data, flags->roles);
+    const std::string draft = to_toml(draft_of(dataset.schema));
+    fmt::print(stderr, "{}The draft takes no level or offset from the rows: the consortium fills them in.\n",
+               dataset.description);
+    flags->out.empty() ? fmt::print("{}", draft) : write_file(flags->out, draft);
+  });
+}
+
+}  // namespace
+
+void add_format_flags(CLI::App& command, CsvFormat& format) {
+  command.add_option("--encoding", format.encoding, "Such as cp1252 or utf-16; the default is UTF-8")->group(kFormatGroup);
+  command.add_option("--separator", format.separator, "One character, or tab")->group(kFormatGroup);
+  add_choice(command, "--decimal", format.decimal, "The decimal mark");
+  add_choice(command, "--date-order", format.date_order, "Whether 01/02/2024 starts with its day or its month");
+  command.add_option("--skip-lines", format.skip_lines, "Lines above the header")->group(kFormatGroup);
+  command.add_flag_callback("--no-header", [&format] { format.header = false; }, "The columns are named 1, 2, 3...")
+      ->group(kFormatGroup);
+  command.add_option("--missing", format.missing, "Further spellings of a missing value")
+      ->delimiter(',')->allow_extra_args(false)->type_name("A,B")->group(kFormatGroup);
+}
+
+void add_mapping_flag(CLI::App& command, Mapping& mapping) {
+  const auto load = [&mapping](const std::string& path) {
+    const Settings file = Settings::load(path);
+    mapping = read_mapping(file);
+    file.finish();
+  };
+  command.add_option_function<std::string>("--mapping", load, "TOML file with this bank's own names and spellings")
+      ->type_name("FILE");
+}
+
+void add_role_flags(CLI::App& command, Roles& roles) {
+  const auto add = [&](const char* flag, auto& value, const char* help) {
+    return command.add_option(flag, value, help)->type_name("COL")->group("Columns");
+  };
+  add("--label", roles.label, "The column that marks fraud; an empty cell means unlabelled");
+  add("--positive", roles.positive, "How fraud is spelled there, unless it is 1, true or yes")->type_name("VALUE");
+  add("--ignore", roles.ignore, "Columns that the model must not use")->delimiter(',')->allow_extra_args(false)->type_name("A,B");
+  add("--category", roles.categories, "Columns to read as categories, such as numeric codes")
+      ->delimiter(',')->allow_extra_args(false)->type_name("A,B");
+  add("--id", roles.id, "An unchanging row id");
+  add("--customer", roles.customer, "Protect all of a customer's rows together");
+  add("--time", roles.time, "When each row happened");
+  add("--amount", roles.amount, "The money at stake; by default a column named like it");
+}
+
+void add_data_commands(CLI::App& app) {
+  add_schema(app);
+}
+
+}  // namespace hanse::cli

@@ -1,0 +1,140 @@
+#include "participant/data/csv/survey.hpp"
+
+#include <algorithm>
+
+#include "participant/data/csv/cells.hpp"
+
+namespace hanse {
+namespace {
+
+constexpr std::size_t kHashesKept = 4096;
+
+template <class T>
+void vote(Votes& votes, const Readings<T>& readings) {
+  votes.first += !readings.second;
+  votes.second += !readings.first;
+  votes.ambiguous += readings.ambiguous();
+}
+
+bool is_measure(std::string_view cell) {
+  const std::size_t space = cell.find(' ');
+  if (space == cell.npos || cell.find(' ', space + 1) != cell.npos) return false;
+  const auto before = cell.substr(0, space);
+  const auto after = cell.substr(space + 1);
+  constexpr std::size_t kLongestUnit = 3;
+  return (after.size() <= kLongestUnit && read_number(before).any()) ||
+         (before.size() <= kLongestUnit && after.find_first_of(".,") != after.npos && read_number(after).any());
+}
+
+void add_cell(Survey& survey, std::string_view cell, const CsvFormat& format) {
+  if (is_missing_quantity(cell, format)) return;
+  survey.distinct.add(hash_cell(cell));
+  if (const auto number = read_number(cell); number.any()) {
+    const double value = number.under(format.decimal).value_or(number.first ? *number.first : *number.second);
+    ++survey.numbers;
+    survey.fractions += value != std::floor(value);
+    survey.lowest = std::min(survey.lowest, value);
+    survey.highest = std::max(survey.highest, value);
+    vote(survey.decimal, number);
+  } else if (const auto moment = read_moment(cell); moment.any()) {
+    ++survey.moments;
+    vote(survey.date_order, moment);
+  } else {
+    ++survey.texts;
+    survey.measures += is_measure(cell);
+    if (survey.words.size() < Survey::kWordsKept) survey.words.emplace(cell);
+  }
+}
+
+Votes total(std::span<const Survey> surveys, Votes Survey::* which) {
+  Votes votes;
+  for (const Survey& survey : surveys) votes.add(survey.*which);
+  return votes;
+}
+
+template <class Convention>
+void settle(std::optional<Convention>& convention, const Votes& votes) {
+  if (!convention && votes.first != votes.second) convention = static_cast<Convention>(votes.second > votes.first);
+}
+
+}  // namespace
+
+void DistinctCount::add(std::uint64_t hash) {
+  if (hash > ceiling_ || (!hashes_.empty() && hashes_.back() == hash)) return;
+  hashes_.push_back(hash);
+  if (hashes_.size() >= 2 * kHashesKept) compact();
+}
+
+void DistinctCount::add(const DistinctCount& other) {
+  for (const std::uint64_t hash : other.hashes_) add(hash);
+}
+
+void DistinctCount::compact() {
+  std::ranges::sort(hashes_);
+  hashes_.resize(std::min<std::size_t>(std::unique(hashes_.begin(), hashes_.end()) - hashes_.begin(), kHashesKept));
+  if (hashes_.size() == kHashesKept) ceiling_ = hashes_.back();
+}
+
+double DistinctCount::estimate() const {
+  DistinctCount all = *this;
+  all.compact();
+  if (all.hashes_.size() < kHashesKept) return static_cast<double>(all.hashes_.size());
+  return (kHashesKept - 1) * 0x1p64 / static_cast<double>(all.ceiling_);
+}
+
+void Votes::add(const Votes& other) {
+  first += other.first;
+  second += other.second;
+  ambiguous += other.ambiguous;
+}
+
+void Survey::add(const Survey& other) {
+  numbers += other.numbers;
+  fractions += other.fractions;
+  moments += other.moments;
+  texts += other.texts;
+  measures += other.measures;
+  if (words.size() < kWordsKept) words.insert(other.words.begin(), other.words.end());
+  lowest = std::min(lowest, other.lowest);
+  highest = std::max(highest, other.highest);
+  distinct.add(other.distinct);
+  decimal.add(other.decimal);
+  date_order.add(other.date_order);
+}
+
+std::vector<Survey> survey_rows(const Records& records, std::span<const std::size_t> fields, const CsvFormat& format) {
+  std::vector<Survey> surveys(fields.size());
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    for (std::size_t row = 0; row < records.size(); ++row) add_cell(surveys[index], records.cell(row, fields[index]), format);
+  }
+  return surveys;
+}
+
+std::vector<Survey> survey_file(CsvFile& file, std::span<const std::size_t> fields) {
+  std::vector<Survey> surveys(fields.size());
+  if (fields.empty()) return surveys;
+  file.scan([&](const Records& records) {
+    return [&surveys, part = survey_rows(records, fields, file.format())] {
+      for (std::size_t index = 0; index < part.size(); ++index) surveys[index].add(part[index]);
+    };
+  });
+  return surveys;
+}
+
+CsvFormat settle_format(const CsvFile& file, std::span<const Survey> surveys) {
+  CsvFormat format = file.format();
+  settle(format.decimal, total(surveys, &Survey::decimal));
+  settle(format.date_order, total(surveys, &Survey::date_order));
+  if (!format.decimal && file.header().separator == ',') format.decimal = Decimal::point;
+  return format;
+}
+
+CsvFormat settle_format(CsvFile& file, std::span<const std::size_t> fields) {
+  const auto surveys = survey_rows(file.head(), fields, file.format());
+  const CsvFormat format = settle_format(std::as_const(file), surveys);
+  const bool ambiguous = (!format.decimal && total(surveys, &Survey::decimal).undecided()) ||
+                         (!format.date_order && total(surveys, &Survey::date_order).undecided());
+  return ambiguous && file.can_rescan() ? settle_format(std::as_const(file), survey_file(file, fields)) : format;
+}
+
+}  // namespace hanse

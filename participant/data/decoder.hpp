@@ -1,0 +1,49 @@
+// Turns stretches of a CSV file into rows under a schema.
+#pragma once
+
+#include <map>
+
+#include "participant/data/csv/columns.hpp"
+#include "participant/data/csv/csv_file.hpp"
+#include "participant/data/labels.hpp"
+#include "participant/data/reader.hpp"
+
+namespace hanse {
+
+/// The names that a file must have, in the bank's own words.
+std::vector<std::string> needed_columns(const DataFile& file, const Schema& schema, const ReadOptions& options);
+
+class Decoder {
+ public:
+  /// Without a settled `format`, it looks at the rows for their decimal mark and date order.
+  Decoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
+          std::optional<CsvFormat> format = {});
+
+  /// Safe on several threads. With no rows, it gives the shape of the result.
+  Dataset decode(const Records& records) const;
+  /// Fails on what only the whole file shows.
+  void finish() const;
+  const CsvFormat& format() const { return format_; }
+
+ private:
+  struct Source {
+    Column column;
+    std::size_t field;
+    std::map<std::string, std::size_t> levels;  // From each spelling's key.
+  };
+
+  void decode_input(const Source& source, const Field& field, Table& table) const;
+  std::vector<Label> decode_labels(const Field& field) const;
+
+  std::string file_name_;
+  CsvFormat format_;
+  LabelSpellings spellings_;
+  std::vector<Source> sources_;
+  std::optional<std::size_t> label_, id_, customer_, time_, amount_;
+  std::vector<std::size_t> texts_, numbers_;
+};
+
+/// Every row of the file. The result has no schema or description yet.
+Dataset load_rows(CsvFile& csv, const Decoder& decoder);
+
+}  // namespace hanse

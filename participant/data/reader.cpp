@@ -1,0 +1,97 @@
+#include "participant/data/reader.hpp"
+
+#include <sys/mman.h>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "participant/data/decoder.hpp"
+#include "participant/data/description.hpp"
+
+namespace hanse {
+namespace {
+
+/// Collects batches into whole columns.
+class Collector {
+ public:
+  Collector(const CsvFile& csv, const Decoder& decoder)
+      : csv_(csv), all_(decoder.decode(Records())), codes_(all_.texts.size()) {}
+
+  void add(const Dataset& batch) {
+    Table& table = all_.table;
+    if (table.size() + batch.table.size() > kMaxRows) fail("{} has more than the limit of {} rows", csv_.name(), kMaxRows);
+    for (std::size_t input = 0; input < table.inputs.size(); ++input) append(table.inputs[input], batch.table.inputs[input]);
+    append(table.labels, batch.table.labels);
+    append(table.ids, batch.table.ids);
+    append(table.customers, batch.table.customers);
+    append(table.times, batch.table.times);
+    append(table.amounts, batch.table.amounts);
+    for (std::size_t index = 0; index < all_.numbers.size(); ++index) append(all_.numbers[index], batch.numbers[index]);
+    for (std::size_t index = 0; index < all_.texts.size(); ++index) add_text(index, batch.texts[index]);
+  }
+
+  Dataset take() { return std::move(all_); }
+
+ private:
+  template <class T>
+  void append(std::vector<T>& column, const std::vector<T>& part) const {
+    if (column.empty() && !part.empty()) {
+      // Room that is never written costs no memory, whereas growing copies the column.
+      column.reserve(std::min(csv_.estimated_rows() * 5 / 4, kMaxRows));
+      prefer_huge_pages(column.data(), column.capacity() * sizeof(T));
+    }
+    column.insert(column.end(), part.begin(), part.end());
+  }
+
+  /// Page faults are otherwise a fifth of the time. The tail keeps small pages, since it may stay unused.
+  static void prefer_huge_pages(void* start, std::size_t bytes) {
+    constexpr std::size_t kHugePage = 2 << 20;
+    bytes = bytes * 3 / 4;
+    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
+  }
+
+  void add_text(std::size_t index, const TextColumn& part) {
+    TextColumn& column = all_.texts[index];
+    std::vector<std::uint32_t> recoded;
+    for (const std::string& spelling : part.levels) {
+      const std::string_view level = is_missing(spelling, csv_.format()) ? "" : without_zero_fraction(spelling);
+      const auto [entry, added] = codes_[index].try_emplace(level_key(level), column.levels.size());
+      if (added) column.levels.emplace_back(level);
+      recoded.push_back(entry->second);
+    }
+    append(column.codes, part.codes);
+    for (std::uint32_t& code : std::span(column.codes).last(part.codes.size())) code = recoded[code];
+  }
+
+  const CsvFile& csv_;
+  Dataset all_;
+  std::vector<boost::unordered_flat_map<std::string, std::uint32_t>> codes_;
+};
+
+}  // namespace
+
+Dataset load_rows(CsvFile& csv, const Decoder& decoder) {
+  Collector collector(csv, decoder);
+  csv.scan([&](const Records& records) { return [&, batch = decoder.decode(records)] { collector.add(batch); }; });
+  decoder.finish();
+  return collector.take();
+}
+
+Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options) {
+  CsvFile csv(file, needed_columns(file, schema, options), Passes::one);
+  const Decoder decoder(csv, file, schema, options);
+  Dataset dataset = load_rows(csv, decoder);
+  dataset.schema = schema;
+  dataset.description = describe(dataset, csv, decoder.format());
+  return dataset;
+}
+
+void stream_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options,
+                    const std::function<std::string(const Dataset&)>& convert,
+                    const std::function<void(const std::string&)>& emit) {
+  CsvFile csv(file, needed_columns(file, schema, options), Passes::one);
+  const Decoder decoder(csv, file, schema, options);
+  csv.scan([&](const Records& records) { return [&, text = convert(decoder.decode(records))] { emit(text); }; });
+  decoder.finish();
+}
+
+}  // namespace hanse
