@@ -42,15 +42,20 @@ void add_schema(CLI::App& app) {
 }  // namespace
 
 void add_format_flags(CLI::App& command, CsvFormat& format) {
-  command.add_option("--encoding", format.encoding, "Such as cp1252 or utf-16; the default is UTF-8")->group(kFormatGroup);
+  command.add_option("--encoding", format.encoding, "Such as cp1252 or utf-16; the default is UTF-8")
+      ->group(kFormatGroup);
   command.add_option("--separator", format.separator, "One character, or tab")->group(kFormatGroup);
   add_choice(command, "--decimal", format.decimal, "The decimal mark");
   add_choice(command, "--date-order", format.date_order, "Whether 01/02/2024 starts with its day or its month");
   command.add_option("--skip-lines", format.skip_lines, "Lines above the header")->group(kFormatGroup);
-  command.add_flag_callback("--no-header", [&format] { format.header = false; }, "The columns are named 1, 2, 3...")
+  command.add_flag_callback(
+             "--no-header", [&format] { format.header = false; }, "The columns are named 1, 2, 3...")
       ->group(kFormatGroup);
   command.add_option("--missing", format.missing, "Further spellings of a missing value")
-      ->delimiter(',')->allow_extra_args(false)->type_name("A,B")->group(kFormatGroup);
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B")
+      ->group(kFormatGroup);
 }
 
 void add_mapping_flag(CLI::App& command, Mapping& mapping) {
@@ -69,17 +74,20 @@ void add_role_flags(CLI::App& command, Roles& roles) {
   };
   add("--label", roles.label, "The column that marks fraud; an empty cell means unlabelled");
   add("--positive", roles.positive, "How fraud is spelled there, unless it is 1, true or yes")->type_name("VALUE");
-  add("--ignore", roles.ignore, "Columns that the model must not use")->delimiter(',')->allow_extra_args(false)->type_name("A,B");
+  add("--ignore", roles.ignore, "Columns that the model must not use")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
   add("--category", roles.categories, "Columns to read as categories, such as numeric codes")
-      ->delimiter(',')->allow_extra_args(false)->type_name("A,B");
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
   add("--id", roles.id, "An unchanging row id");
   add("--customer", roles.customer, "Protect all of a customer's rows together");
   add("--time", roles.time, "When each row happened");
   add("--amount", roles.amount, "The money at stake; by default a column named like it");
 }
 
-void add_data_commands(CLI::App& app) {
-  add_schema(app);
-}
+void add_data_commands(CLI::App& app) { add_schema(app); }
 
 }  // namespace hanse::cli

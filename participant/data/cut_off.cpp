@@ -31,8 +31,8 @@ Table mature_rows(Table table, const CutOff& cut_off, std::int64_t now) {
   if (table.times.size() != table.size() || !std::ranges::all_of(table.times, is_date)) {
     fail("a date cut-off needs the schema to name a time column that holds dates, or seconds since 1970");
   }
-  const std::int64_t last =
-      std::min(cut_off.until.value_or(INT64_MAX), cut_off.maturity_days ? now - *cut_off.maturity_days * kDay : INT64_MAX);
+  const std::int64_t last = std::min(cut_off.until.value_or(INT64_MAX),
+                                     cut_off.maturity_days ? now - *cut_off.maturity_days * kDay : INT64_MAX);
   std::vector<std::uint16_t> too_recent(table.size());
   std::ranges::transform(table.times, too_recent.begin(), [&](std::int64_t time) { return time > last; });
   return std::move(deal(std::move(table), too_recent, 2).front());

@@ -34,7 +34,8 @@ void check_mapping(const Mapping& mapping, const Schema& schema) {
   std::set<std::string> keys;
   for (const std::string& name : schema_names(schema, true)) {
     const std::string& user = users.emplace(match_key(own_name(mapping, name)), name).first->second;
-    if (match_key(user) != match_key(name)) fail("the mapping reads {} and {} from one column", shown(user), shown(name));
+    if (match_key(user) != match_key(name))
+      fail("the mapping reads {} and {} from one column", shown(user), shown(name));
     keys.insert(match_key(name));
   }
   const auto require_known = [&](const std::string& name) {
@@ -67,7 +68,7 @@ std::map<std::string, std::size_t> level_codes(const Column& column, const Mappi
 
 /// Calls `meaning(spelling, first row)` once for each spelling.
 template <class Meaning>
-auto translate(const Field& field, const Meaning& meaning) {
+auto translate(const CsvField& field, const Meaning& meaning) {
   const TextColumn column = decode_texts(field);
   std::vector<decltype(meaning("", 0))> meanings, values(field.size());
   for (std::size_t row = 0; row < values.size(); ++row) {
@@ -78,7 +79,7 @@ auto translate(const Field& field, const Meaning& meaning) {
   return values;
 }
 
-void add_hour_and_weekday(const Field& field, Table& table) {
+void add_hour_and_weekday(const CsvField& field, Table& table) {
   constexpr std::int64_t kHours = 24, kDays = 7, kWeek = kDays * kHours * 3600;
   constexpr std::int64_t kFromMonday = 3 * kHours * 3600;  // 1970 began on a Thursday.
   std::vector<float> hours(field.size(), kHours + 1), weekdays(field.size(), kDays + 1);
@@ -105,8 +106,8 @@ std::vector<std::string> needed_columns(const DataFile& file, const Schema& sche
   return names;
 }
 
-Decoder::Decoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
-                 std::optional<CsvFormat> format)
+RowDecoder::RowDecoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
+                       std::optional<CsvFormat> format)
     : file_name_(csv.name()), spellings_(schema, file) {
   const auto field_of = [&](const std::string& name) { return csv.field(own_name(file.mapping, name)); };
   std::vector<std::size_t> quantities;
@@ -126,7 +127,7 @@ Decoder::Decoder(CsvFile& csv, const DataFile& file, const Schema& schema, const
   format_ = format ? *std::move(format) : settle_format(csv, quantities);
 }
 
-void Decoder::decode_input(const Source& source, const Field& field, Table& table) const {
+void RowDecoder::decode_input(const Source& source, const CsvField& field, Table& table) const {
   if (source.column.kind == ColumnKind::number) {
     table.inputs.push_back(decode_numbers<float>(field, source.column.offset));
   } else if (source.column.kind == ColumnKind::timestamp) {
@@ -140,7 +141,7 @@ void Decoder::decode_input(const Source& source, const Field& field, Table& tabl
   }
 }
 
-std::vector<Label> Decoder::decode_labels(const Field& field) const {
+std::vector<Label> RowDecoder::decode_labels(const CsvField& field) const {
   return translate(field, [&](std::string_view cell, std::size_t row) {
     const auto label = spellings_.find(cell);
     if (!label) field.reject(row, spellings_.problem());
@@ -148,8 +149,8 @@ std::vector<Label> Decoder::decode_labels(const Field& field) const {
   });
 }
 
-Dataset Decoder::decode(const Records& records) const {
-  const auto at = [&](std::size_t field) { return Field{records, field, format_}; };
+Dataset RowDecoder::decode(const Records& records) const {
+  const auto at = [&](std::size_t field) { return CsvField{records, field, format_}; };
   Dataset batch;
   Table& table = batch.table;
   table.labels = label_ ? decode_labels(at(*label_)) : std::vector(records.size(), Label::unlabelled);
@@ -169,7 +170,7 @@ Dataset Decoder::decode(const Records& records) const {
   return batch;
 }
 
-void Decoder::finish() const {
+void RowDecoder::finish() const {
   if (spellings_.met_three_classes()) {
     fail("{}: the labels hold both 0 and -1. Say in a mapping which is genuine and which unlabelled", file_name_);
   }

@@ -13,11 +13,11 @@ namespace hanse {
 /// The names that a file must have, in the bank's own words.
 std::vector<std::string> needed_columns(const DataFile& file, const Schema& schema, const ReadOptions& options);
 
-class Decoder {
+class RowDecoder {
  public:
   /// Without a settled `format`, it looks at the rows for their decimal mark and date order.
-  Decoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
-          std::optional<CsvFormat> format = {});
+  RowDecoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
+             std::optional<CsvFormat> format = {});
 
   /// Safe on several threads. With no rows, it gives the shape of the result.
   Dataset decode(const Records& records) const;
@@ -32,8 +32,8 @@ class Decoder {
     std::map<std::string, std::size_t> levels;  // From each spelling's key.
   };
 
-  void decode_input(const Source& source, const Field& field, Table& table) const;
-  std::vector<Label> decode_labels(const Field& field) const;
+  void decode_input(const Source& source, const CsvField& field, Table& table) const;
+  std::vector<Label> decode_labels(const CsvField& field) const;
 
   std::string file_name_;
   CsvFormat format_;
@@ -44,6 +44,6 @@ class Decoder {
 };
 
 /// Every row of the file. The result has no schema or description yet.
-Dataset load_rows(CsvFile& csv, const Decoder& decoder);
+Dataset load_rows(CsvFile& csv, const RowDecoder& decoder);
 
 }  // namespace hanse

@@ -65,7 +65,8 @@ std::string describe(const Dataset& dataset, const CsvFile& csv, const CsvFormat
   tbb::parallel_for(std::size_t{0}, inputs.size(),
                     [&](std::size_t input) { tallies[input] = tally(inputs[input], dataset.table.inputs[input]); });
 
-  std::string text = summary(dataset, csv, format) + describe_column(schema.label, "label", "fraud is " + shown(schema.positive));
+  std::string text =
+      summary(dataset, csv, format) + describe_column(schema.label, "label", "fraud is " + shown(schema.positive));
   std::size_t input = 0;
   for (const Column& column : schema.columns) {
     text += describe_column(column.name, name_of(column.kind), remarks(column, tallies[input]));
@@ -74,7 +75,8 @@ std::string describe(const Dataset& dataset, const CsvFile& csv, const CsvFormat
   if (!schema.id.empty()) text += describe_column(schema.id, "id", "keeps a row in its fold");
   if (!schema.customer.empty()) text += describe_column(schema.customer, "customer", "the unit of privacy");
   if (!schema.time.empty()) text += describe_column(schema.time, "time", "orders the rows");
-  if (!schema.amount.empty()) text += describe_column(schema.amount, "amount", "taken as the money at stake (--amount)");
+  if (!schema.amount.empty())
+    text += describe_column(schema.amount, "amount", "taken as the money at stake (--amount)");
   return text;
 }
 

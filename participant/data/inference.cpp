@@ -20,7 +20,7 @@ struct Candidate {
   bool ignored = false;  // As an input. Its role still needs its notation.
   Survey survey;
   bool surveyed_fully = false;
-  Verdict verdict;
+  ColumnVerdict verdict;
 
   bool is_input() const { return !ignored && verdict.left_out.empty(); }
   bool is_category() const { return is_input() && verdict.kind == ColumnKind::category; }
@@ -66,17 +66,22 @@ std::vector<float> keep_commonest(TextColumn text, Column& column) {
 /// Whether a category that was judged on the first rows went on as it began.
 bool stays_category(const TextColumn& text) {
   return 2 * text.levels.size() <= text.codes.size() && std::ranges::none_of(text.levels, [](const std::string& level) {
-    return read_number(level).any() || read_moment(level).any();
-  });
+           return read_number(level).any() || read_moment(level).any();
+         });
 }
 
 class Inference {
  public:
   Inference(const DataFile& file, const Roles& roles, const ReadOptions& options)
       : file_(file), options_(options), csv_(file, named_columns(file, roles), Passes::several) {
-    const auto spelled = [&](const std::string& name) { return name.empty() ? name : csv_.header().names[csv_.field(name)]; };
-    schema_ = {.label = spelled(roles.label), .positive = roles.positive.empty() ? "1" : roles.positive,
-               .id = spelled(roles.id), .customer = spelled(roles.customer), .time = spelled(roles.time),
+    const auto spelled = [&](const std::string& name) {
+      return name.empty() ? name : csv_.header().names[csv_.field(name)];
+    };
+    schema_ = {.label = spelled(roles.label),
+               .positive = roles.positive.empty() ? "1" : roles.positive,
+               .id = spelled(roles.id),
+               .customer = spelled(roles.customer),
+               .time = spelled(roles.time),
                .amount = spelled(roles.amount)};
     list_candidates(roles);
     if (!roles.positive.empty() && file.mapping.fraud.empty() && file.mapping.genuine.empty()) find_negative();
@@ -142,7 +147,9 @@ class Inference {
     };
     std::string other = first_other(csv_.head());
     if (other.empty()) {
-      csv_.scan([&](const Records& records) { return [&, found = first_other(records)] { other = other.empty() ? found : other; }; });
+      csv_.scan([&](const Records& records) {
+        return [&, found = first_other(records)] { other = other.empty() ? found : other; };
+      });
     }
     if (!known.find(other)) schema_.negative = other;
   }
@@ -164,7 +171,7 @@ class Inference {
     ReadOptions options = options_;
     std::vector<Survey> quantities;
     for (const Candidate& candidate : candidates_) {
-      const Verdict& verdict = candidate.verdict;
+      const ColumnVerdict& verdict = candidate.verdict;
       if (candidate.is_category()) options.texts.push_back(candidate.name);
       if (!verdict.left_out.empty() || verdict.kind == ColumnKind::category) continue;
       quantities.push_back(candidate.survey);
@@ -174,7 +181,7 @@ class Inference {
         schema.amount = candidate.name;
       }
     }
-    const Decoder decoder(csv_, file_, schema, options, settle_format(std::as_const(csv_), quantities));
+    const RowDecoder decoder(csv_, file_, schema, options, settle_format(std::as_const(csv_), quantities));
     Dataset dataset = load_rows(csv_, decoder);
     if (dataset.table.size() == 0) fail("{} has a header and no rows", csv_.name());
     dataset.schema = std::move(schema);
@@ -182,7 +189,8 @@ class Inference {
 
     std::string left_out = left_out_;
     for (const Candidate& candidate : candidates_) {
-      if (!candidate.is_input() && !candidate.ignored) left_out += describe_column(candidate.name, "left out", candidate.verdict.left_out);
+      if (!candidate.is_input() && !candidate.ignored)
+        left_out += describe_column(candidate.name, "left out", candidate.verdict.left_out);
     }
     if (dataset.schema.columns.empty()) fail("{} has no column to learn from\n{}", csv_.name(), left_out);
     dataset.schema.validate();

@@ -13,13 +13,15 @@ namespace {
 /// Collects batches into whole columns.
 class Collector {
  public:
-  Collector(const CsvFile& csv, const Decoder& decoder)
+  Collector(const CsvFile& csv, const RowDecoder& decoder)
       : csv_(csv), all_(decoder.decode(Records())), codes_(all_.texts.size()) {}
 
   void add(const Dataset& batch) {
     Table& table = all_.table;
-    if (table.size() + batch.table.size() > kMaxRows) fail("{} has more than the limit of {} rows", csv_.name(), kMaxRows);
-    for (std::size_t input = 0; input < table.inputs.size(); ++input) append(table.inputs[input], batch.table.inputs[input]);
+    if (table.size() + batch.table.size() > kMaxRows)
+      fail("{} has more than the limit of {} rows", csv_.name(), kMaxRows);
+    for (std::size_t input = 0; input < table.inputs.size(); ++input)
+      append(table.inputs[input], batch.table.inputs[input]);
     append(table.labels, batch.table.labels);
     append(table.ids, batch.table.ids);
     append(table.customers, batch.table.customers);
@@ -69,7 +71,7 @@ class Collector {
 
 }  // namespace
 
-Dataset load_rows(CsvFile& csv, const Decoder& decoder) {
+Dataset load_rows(CsvFile& csv, const RowDecoder& decoder) {
   Collector collector(csv, decoder);
   csv.scan([&](const Records& records) { return [&, batch = decoder.decode(records)] { collector.add(batch); }; });
   decoder.finish();
@@ -78,7 +80,7 @@ Dataset load_rows(CsvFile& csv, const Decoder& decoder) {
 
 Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options) {
   CsvFile csv(file, needed_columns(file, schema, options), Passes::one);
-  const Decoder decoder(csv, file, schema, options);
+  const RowDecoder decoder(csv, file, schema, options);
   Dataset dataset = load_rows(csv, decoder);
   dataset.schema = schema;
   dataset.description = describe(dataset, csv, decoder.format());
@@ -89,7 +91,7 @@ void stream_dataset(const DataFile& file, const Schema& schema, const ReadOption
                     const std::function<std::string(const Dataset&)>& convert,
                     const std::function<void(const std::string&)>& emit) {
   CsvFile csv(file, needed_columns(file, schema, options), Passes::one);
-  const Decoder decoder(csv, file, schema, options);
+  const RowDecoder decoder(csv, file, schema, options);
   csv.scan([&](const Records& records) { return [&, text = convert(decoder.decode(records))] { emit(text); }; });
   decoder.finish();
 }

@@ -18,7 +18,7 @@ struct Table {
   std::vector<std::uint64_t> ids;        // A hash of the cell's text that is the same in every release.
   std::vector<std::uint64_t> customers;  // Likewise.
   std::vector<std::int64_t> times;       // Seconds since 1970.
-  std::vector<float> amounts;  // Zero where missing.
+  std::vector<float> amounts;            // Zero where missing.
 
   std::size_t size() const { return labels.size(); }
   Rows rows() const { return {inputs, 0, size()}; }

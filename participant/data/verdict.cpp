@@ -42,9 +42,11 @@ bool names_identifier(const std::string& name) {
   const Words words = words_of(name);
   std::string joined;
   for (const std::string& word : words) joined += word;
-  for (const std::string_view owner : {"account", "acct", "card", "cc", "client", "cust", "customer", "device", "merchant",
-                                       "order", "payment", "row", "terminal", "trans", "transaction", "tx", "txn", "user"}) {
-    if (joined.starts_with(owner) && is_among(joined.substr(owner.size()), {"id", "no", "nr", "num", "number"})) return true;
+  for (const std::string_view owner :
+       {"account", "acct", "card", "cc", "client", "cust", "customer", "device", "merchant", "order", "payment", "row",
+        "terminal", "trans", "transaction", "tx", "txn", "user"}) {
+    if (joined.starts_with(owner) && is_among(joined.substr(owner.size()), {"id", "no", "nr", "num", "number"}))
+      return true;
   }
   return !words.empty() && (is_among(words.back(), {"id", "uuid", "guid", "iban"}) || joined == "index");
 }
@@ -55,7 +57,8 @@ bool names_money(const std::string& name) {
 
 bool names_time(const std::string& name) {
   return mentions(name, {"time", "date", "epoch", "second", "minute", "hour", "day", "step", "created"}) ||
-         std::ranges::any_of(words_of(name), [](const std::string& word) { return is_among(word, {"ts", "dt", "at"}); });
+         std::ranges::any_of(words_of(name),
+                             [](const std::string& word) { return is_among(word, {"ts", "dt", "at"}); });
 }
 
 /// A float has 24 bits. Where fewer than 12 are left for the column's range, the values are read from their lowest.
@@ -77,7 +80,8 @@ bool holds_numbers(const Survey& survey, double distinct) {
 bool looks_like_serial_numbers(const Survey& survey, double distinct) {
   const auto count = static_cast<double>(survey.numbers);
   if (count < kFewValues || distinct < 0.95 * count || survey.lowest < 0) return false;
-  const bool long_alike = survey.lowest >= 1e6 && std::floor(std::log10(survey.lowest)) == std::floor(std::log10(survey.highest));
+  const bool long_alike =
+      survey.lowest >= 1e6 && std::floor(std::log10(survey.lowest)) == std::floor(std::log10(survey.highest));
   // Seconds and milliseconds since 1970, from 2001 to 2039.
   const auto within = [&](double unit) { return survey.lowest >= 1e9 * unit && survey.highest < 2.2e9 * unit; };
   return survey.highest - survey.lowest < 2 * count || (long_alike && !within(1) && !within(1e3));
@@ -85,7 +89,7 @@ bool looks_like_serial_numbers(const Survey& survey, double distinct) {
 
 }  // namespace
 
-Verdict judge(const std::string& name, Hint hint, const Survey& survey) {
+ColumnVerdict judge(const std::string& name, Hint hint, const Survey& survey) {
   if (hint == Hint::category) return {.kind = ColumnKind::category, .checks_itself = true};
   if (survey.filled() == 0) return {.left_out = "it has no values"};
   const double distinct = survey.distinct.estimate();
@@ -98,7 +102,8 @@ Verdict judge(const std::string& name, Hint hint, const Survey& survey) {
   if (2 * survey.moments > survey.filled() && hint != Hint::amount) {
     return {.kind = ColumnKind::timestamp, .checks_itself = !survey.date_order.undecided()};
   }
-  if (identifier && many && survey.fractions == 0) return {.left_out = "an identifier by its name (--category keeps it)"};
+  if (identifier && many && survey.fractions == 0)
+    return {.left_out = "an identifier by its name (--category keeps it)"};
   // An amount or a time that cannot be read is reported, and never left out as if it were an identifier.
   if (hint == Hint::amount || holds_numbers(survey, distinct) || (many && 2 * survey.measures > survey.filled()) ||
       (near_unique && is_named_amount(name))) {
@@ -110,7 +115,8 @@ Verdict judge(const std::string& name, Hint hint, const Survey& survey) {
   }
   if (hint == Hint::time || (near_unique && survey.moments > 0 && time)) return {.kind = ColumnKind::timestamp};
   if (near_unique || distinct > kMostCategoryValues) {
-    return {.left_out = fmt::format("an identifier or free text: about {:.0f} different values (--category keeps it)", distinct)};
+    return {.left_out = fmt::format("an identifier or free text: about {:.0f} different values (--category keeps it)",
+                                    distinct)};
   }
   return {.kind = ColumnKind::category, .checks_itself = !identifier && survey.texts == survey.filled()};
 }

@@ -14,7 +14,7 @@ inline constexpr std::size_t kInferredLevels = 100;
 /// What the user has said of a column.
 enum class Hint : std::uint8_t { none, category, amount, time };
 
-struct Verdict {
+struct ColumnVerdict {
   ColumnKind kind = ColumnKind::number;
   double offset = 0;
   std::string left_out;  // Why, or empty for an input.
@@ -22,7 +22,7 @@ struct Verdict {
   bool checks_itself = false;
 };
 
-Verdict judge(const std::string& name, Hint hint, const Survey& survey);
+ColumnVerdict judge(const std::string& name, Hint hint, const Survey& survey);
 
 /// Whether a column is plainly a payment's amount, such as Amount, amt or TX_AMOUNT.
 bool is_named_amount(const std::string& name);

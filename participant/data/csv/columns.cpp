@@ -10,7 +10,7 @@
 namespace hanse {
 namespace {
 
-[[gnu::noinline]] double decode_unusual_number(const Field& field, std::size_t row) {
+[[gnu::noinline]] double decode_unusual_number(const CsvField& field, std::size_t row) {
   if (is_missing_quantity(field[row], field.format)) return NAN;
   const auto readings = read_number(field[row]);
   if (const auto number = readings.under(field.format.decimal)) return *number;
@@ -24,7 +24,7 @@ namespace {
                "If the column holds no numbers, see --category and --ignore");
 }
 
-std::optional<Moment> decode_moment(const Field& field, std::size_t row) {
+std::optional<Moment> decode_moment(const CsvField& field, std::size_t row) {
   const auto readings = read_moment(field[row]);
   if (!field.format.missing.empty() && is_missing(field[row], field.format)) return std::nullopt;
   if (const auto moment = readings.under(field.format.date_order)) return moment;
@@ -40,7 +40,7 @@ std::optional<Moment> decode_moment(const Field& field, std::size_t row) {
 }  // namespace
 
 template <class Number>
-[[gnu::flatten]] std::vector<Number> decode_numbers(const Field& field, double offset) {
+[[gnu::flatten]] std::vector<Number> decode_numbers(const CsvField& field, double offset) {
   // With no known decimal mark only whole numbers are plain, and no number holds a line break.
   const char point = !field.format.decimal ? '\n' : *field.format.decimal == Decimal::point ? '.' : ',';
   const fast_float::parse_options notation(fast_float::general, point);
@@ -62,16 +62,16 @@ template <class Number>
   }
   return numbers;
 }
-template std::vector<float> decode_numbers(const Field&, double);
-template std::vector<double> decode_numbers(const Field&, double);
+template std::vector<float> decode_numbers(const CsvField&, double);
+template std::vector<double> decode_numbers(const CsvField&, double);
 
-std::vector<std::optional<Moment>> decode_moments(const Field& field) {
+std::vector<std::optional<Moment>> decode_moments(const CsvField& field) {
   std::vector<std::optional<Moment>> moments(field.size());
   for (std::size_t row = 0; row < moments.size(); ++row) moments[row] = decode_moment(field, row);
   return moments;
 }
 
-std::vector<std::int64_t> decode_times(const Field& field) {
+std::vector<std::int64_t> decode_times(const CsvField& field) {
   std::vector<std::int64_t> times(field.size());
   const bool counts = !times.empty() && read_number(field[0]).any();
   const auto numbers = counts ? decode_numbers<double>(field) : std::vector<double>();
@@ -87,7 +87,7 @@ std::vector<std::int64_t> decode_times(const Field& field) {
   return times;
 }
 
-std::vector<std::uint64_t> decode_identifiers(const Field& field) {
+std::vector<std::uint64_t> decode_identifiers(const CsvField& field) {
   std::vector<std::uint64_t> hashes(field.size());
   for (std::size_t row = 0; row < hashes.size(); ++row) {
     if (is_missing(field[row], field.format)) {
@@ -98,7 +98,7 @@ std::vector<std::uint64_t> decode_identifiers(const Field& field) {
   return hashes;
 }
 
-TextColumn decode_texts(const Field& field) {
+TextColumn decode_texts(const CsvField& field) {
   TextColumn column{.codes = std::vector<std::uint32_t>(field.size())};
   boost::unordered_flat_map<std::string_view, std::uint32_t> codes;
   for (std::size_t row = 0; row < field.size(); ++row) {

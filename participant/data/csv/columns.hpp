@@ -9,7 +9,7 @@
 
 namespace hanse {
 
-struct Field {
+struct CsvField {
   const Records& records;
   std::size_t index;
   const CsvFormat& format;
@@ -21,17 +21,17 @@ struct Field {
 
 /// NaN where missing. For float and double.
 template <class Number>
-std::vector<Number> decode_numbers(const Field& field, double offset = 0);
+std::vector<Number> decode_numbers(const CsvField& field, double offset = 0);
 
-std::vector<std::optional<Moment>> decode_moments(const Field& field);
+std::vector<std::optional<Moment>> decode_moments(const CsvField& field);
 
 /// Moments as seconds since 1970 in UTC, or numbers rounded down. None may be missing.
-std::vector<std::int64_t> decode_times(const Field& field);
+std::vector<std::int64_t> decode_times(const CsvField& field);
 
 /// None may be missing.
-std::vector<std::uint64_t> decode_identifiers(const Field& field);
+std::vector<std::uint64_t> decode_identifiers(const CsvField& field);
 
 /// Each spelling is a level of its own.
-TextColumn decode_texts(const Field& field);
+TextColumn decode_texts(const CsvField& field);
 
 }  // namespace hanse

@@ -22,8 +22,10 @@ struct Stretch {
 };
 
 BadRow overlong_row() {
-  return {0, {}, fmt::format("this row is longer than the limit of {} MiB: look for a quote that never closes",
-                             kMaxRowBytes >> 20)};
+  return {0,
+          {},
+          fmt::format("this row is longer than the limit of {} MiB: look for a quote that never closes",
+                      kMaxRowBytes >> 20)};
 }
 
 /// A spreadsheet's sums would otherwise pass for one more row.
@@ -55,7 +57,8 @@ CsvFile::CsvFile(const DataFile& file, std::span<const std::string> expected, Pa
     if (unread_.size() > kMaxRowBytes && unread_.find_first_of("\r\n") > kMaxRowBytes) throw overlong_row();
     header_ = find_header(unread_, format_, expected);
     if (header_.names.empty()) fail("{} has no header and no rows", name());
-    for (std::size_t field = 0; field < header_.names.size(); ++field) fields_.emplace(match_key(header_.names[field]), field);
+    for (std::size_t field = 0; field < header_.names.size(); ++field)
+      fields_.emplace(match_key(header_.names[field]), field);
     // A wrong header explains more than the bad rows that follow from it.
     for (const std::string& column : expected) field(column);
     unread_.erase(0, header_.bytes);
@@ -76,9 +79,10 @@ std::size_t CsvFile::field(std::string_view column) const {
   for (std::size_t field = 0; field < std::min(header_.names.size(), kListed); ++field) {
     found += (field > 0 ? ", " : "") + shown(header_.names[field]);
   }
-  fail("{} has no column {}. Line {} gives the columns {}{}. If that is wrong, see --no-header, --skip-lines, "
-       "--separator and --encoding",
-       name(), shown(column), header_.title_lines + 1, found, header_.names.size() > kListed ? " and more" : "");
+  fail(
+      "{} has no column {}. Line {} gives the columns {}{}. If that is wrong, see --no-header, --skip-lines, "
+      "--separator and --encoding",
+      name(), shown(column), header_.title_lines + 1, found, header_.names.size() > kListed ? " and more" : "");
 }
 
 std::size_t CsvFile::estimated_rows() const {

@@ -21,7 +21,7 @@ class CsvFile {
 
   const std::string& name() const { return source_.name(); }
   const CsvFormat& format() const { return format_; }
-  const Header& header() const { return header_; }
+  const CsvHeader& header() const { return header_; }
   /// Where the column of this name is. Fails unless there is exactly one.
   std::size_t field(std::string_view column) const;
 
@@ -42,7 +42,7 @@ class CsvFile {
 
   TextSource source_;
   CsvFormat format_;
-  Header header_;
+  CsvHeader header_;
   std::multimap<std::string, std::size_t> fields_;
   Records head_;
   bool head_is_all_ = false;

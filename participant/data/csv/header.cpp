@@ -28,8 +28,8 @@ std::string separators_to_try(const std::string& setting) {
 }
 
 /// The first record with a value after `start`, as a header. It has no names where that record is malformed.
-Header record_after(std::string_view text, const Header& start) {
-  Header header{.separator = start.separator, .bytes = start.bytes, .lines = start.lines};
+CsvHeader record_after(std::string_view text, const CsvHeader& start) {
+  CsvHeader header{.separator = start.separator, .bytes = start.bytes, .lines = start.lines};
   Records records;
   while (header.bytes < text.size() && records.size() == 0) {
     const std::size_t begin = header.bytes;
@@ -51,8 +51,8 @@ Header record_after(std::string_view text, const Header& start) {
   return header;
 }
 
-Header first_record(std::string_view text, Header start, std::string_view separators) {
-  Header first;
+CsvHeader first_record(std::string_view text, CsvHeader start, std::string_view separators) {
+  CsvHeader first;
   for (const char separator : separators) {
     start.separator = separator;
     first = record_after(text, start);
@@ -62,16 +62,16 @@ Header first_record(std::string_view text, Header start, std::string_view separa
   return first;
 }
 
-Header best_match(std::string_view text, Header start, std::string_view separators, std::size_t lines,
-                  std::span<const std::string> expected) {
+CsvHeader best_match(std::string_view text, CsvHeader start, std::string_view separators, std::size_t lines,
+                     std::span<const std::string> expected) {
   std::set<std::string> keys;
   for (const std::string& name : expected) keys.insert(match_key(name));
-  Header best = first_record(text, start, separators);
+  CsvHeader best = first_record(text, start, separators);
   std::pair<std::size_t, std::size_t> best_rank{0, SIZE_MAX};
   for (const std::size_t limit = start.bytes + kTitleBytes; lines > 0 && start.bytes < limit; --lines) {
     for (const char separator : separators) {
       start.separator = separator;
-      Header candidate = record_after(text, start);
+      CsvHeader candidate = record_after(text, start);
       auto unseen = keys;
       for (const std::string& name : candidate.names) unseen.erase(match_key(name));
       const std::pair rank{keys.size() - unseen.size(), candidate.names.size()};
@@ -84,7 +84,7 @@ Header best_match(std::string_view text, Header start, std::string_view separato
 }
 
 /// Some programs end the header with a separator and not the rows, or the reverse.
-void match_trailing_separator(Header& header, const std::vector<std::string>& row) {
+void match_trailing_separator(CsvHeader& header, const std::vector<std::string>& row) {
   const bool header_is_longer = header.names.size() == row.size() + 1 && header.names.back().empty();
   const bool row_is_longer = row.size() == header.names.size() + 1 && row.back().empty();
   if (!row.empty() && (header_is_longer || row_is_longer)) header.names.resize(row.size());
@@ -92,21 +92,22 @@ void match_trailing_separator(Header& header, const std::vector<std::string>& ro
 
 }  // namespace
 
-Header find_header(std::string_view text, const CsvFormat& format, std::span<const std::string> expected) {
+CsvHeader find_header(std::string_view text, const CsvFormat& format, std::span<const std::string> expected) {
   const std::string separators = separators_to_try(format.separator);
-  Header start{.bytes = text.starts_with("\xEF\xBB\xBF") ? 3U : 0U};
+  CsvHeader start{.bytes = text.starts_with("\xEF\xBB\xBF") ? 3U : 0U};
   for (; start.lines < format.skip_lines.value_or(0) && start.bytes < text.size(); ++start.lines) {
     start.bytes = after_line(text, start.bytes);
   }
-  Header header = format.header ? best_match(text, start, separators, format.skip_lines ? 1 : kTitleLines, expected)
-                                : first_record(text, start, separators);
+  CsvHeader header = format.header ? best_match(text, start, separators, format.skip_lines ? 1 : kTitleLines, expected)
+                                   : first_record(text, start, separators);
   if (header.names.empty()) {
     Records malformed;
     malformed.text() = std::string(start.lines, '\n').append(text.substr(start.bytes, header.bytes - start.bytes));
     malformed.split(header.separator, 0);
   }
   if (header.names.size() > kMaxColumns) {
-    throw BadRow(header.title_lines, {}, fmt::format("there are more than {} columns, which is the limit", kMaxColumns));
+    throw BadRow(header.title_lines, {},
+                 fmt::format("there are more than {} columns, which is the limit", kMaxColumns));
   }
   if (format.header) {
     match_trailing_separator(header, record_after(text, header).names);

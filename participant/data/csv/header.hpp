@@ -10,7 +10,7 @@
 
 namespace hanse {
 
-struct Header {
+struct CsvHeader {
   char separator = ',';
   std::vector<std::string> names;  // One for each cell of a row. Empty for a file without text.
   std::size_t title_lines = 0;
@@ -20,6 +20,6 @@ struct Header {
 };
 
 /// The header is the line near the start of `text` that holds most of the `expected` names. Throws BadRow.
-Header find_header(std::string_view text, const CsvFormat& format, std::span<const std::string> expected);
+CsvHeader find_header(std::string_view text, const CsvFormat& format, std::span<const std::string> expected);
 
 }  // namespace hanse

@@ -9,8 +9,9 @@
 namespace hanse {
 namespace {
 
-constexpr std::array<std::string_view, 12> kMonths{"January", "February", "March",     "April",   "May",      "June",
-                                                   "July",    "August",   "September", "October", "November", "December"};
+constexpr std::array<std::string_view, 12> kMonths{"January",   "February", "March",    "April",
+                                                   "May",       "June",     "July",     "August",
+                                                   "September", "October",  "November", "December"};
 
 /// One part of a date or time.
 struct Part {
@@ -84,7 +85,8 @@ Readings<std::int64_t> read_date(Scanner& text) {
   if (first->digits == 0) return either_way(midnight(*third, *first, *second));
   if (second->digits == 0) return either_way(midnight(*third, *second, *first));
   // Short numbers with spaces or points between them are more often codes and versions.
-  if (mark == ' ' || mark == ',' || (mark == '.' && third->digits == 2 && first->digits + second->digits < 4)) return {};
+  if (mark == ' ' || mark == ',' || (mark == '.' && third->digits == 2 && first->digits + second->digits < 4))
+    return {};
   if (mark == '.') return either_way(midnight(*third, *second, *first));
   return {midnight(*third, *second, *first), midnight(*third, *first, *second)};
 }
@@ -112,7 +114,8 @@ std::optional<Moment> read_time_of_day(Scanner text) {
     text.take(' ');
   }
   const auto zone = read_zone(text);
-  const bool valid = hour.value < 24 && minute.digits == 2 && minute.value < 60 && second.digits == 2 && second.value <= 60;
+  const bool valid =
+      hour.value < 24 && minute.digits == 2 && minute.value < 60 && second.digits == 2 && second.value <= 60;
   if (!valid || !zone || !text.done()) return {};
   return Moment{3600 * hour.value + 60 * minute.value + second.value, *zone};
 }

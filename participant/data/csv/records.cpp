@@ -12,7 +12,9 @@ namespace {
 bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
 /// CR LF is one line end, counted at its LF.
-bool ends_line(const std::string& text, std::size_t at) { return text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n'); }
+bool ends_line(const std::string& text, std::size_t at) {
+  return text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n');
+}
 
 /// A quote in the middle of a cell, as in 5" disk, is plain text.
 bool opens_cell(std::string_view text, std::size_t quote, char separator) {

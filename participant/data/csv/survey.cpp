@@ -105,7 +105,8 @@ void Survey::add(const Survey& other) {
 std::vector<Survey> survey_rows(const Records& records, std::span<const std::size_t> fields, const CsvFormat& format) {
   std::vector<Survey> surveys(fields.size());
   for (std::size_t index = 0; index < fields.size(); ++index) {
-    for (std::size_t row = 0; row < records.size(); ++row) add_cell(surveys[index], records.cell(row, fields[index]), format);
+    for (std::size_t row = 0; row < records.size(); ++row)
+      add_cell(surveys[index], records.cell(row, fields[index]), format);
   }
   return surveys;
 }

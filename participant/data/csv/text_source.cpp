@@ -36,7 +36,7 @@ TextSource::TextSource(const std::filesystem::path& path, const std::string& enc
       file_(nullptr, gzclose),
       converter_(nullptr, iconv_close) {
   int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  struct stat status {};
+  struct stat status{};
   const auto is_regular = [&] { return descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode); };
   if (descriptor >= 0 && passes == Passes::several && !is_regular()) descriptor = rewindable_copy(descriptor);
   can_rewind_ = is_regular();
