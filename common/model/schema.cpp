@@ -13,6 +13,10 @@
 namespace hanse {
 namespace {
 
+// A model file knows an input by its name, so these must not repeat that of a column.
+constexpr const char* kHour = ".hour";
+constexpr const char* kWeekday = ".weekday";
+
 Input category(std::string name, std::vector<std::string> levels) {
   levels.insert(levels.end(), {"other", "missing"});
   return {std::move(name), std::move(levels)};
@@ -68,8 +72,8 @@ std::vector<Input> Schema::inputs() const {
     } else {
       std::vector<std::string> hours(24);
       for (std::size_t hour = 0; hour < hours.size(); ++hour) hours[hour] = fmt::format("{:02}", hour);
-      inputs.push_back(category(column.name + " hour", std::move(hours)));
-      inputs.push_back(category(column.name + " weekday", {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}));
+      inputs.push_back(category(column.name + kHour, std::move(hours)));
+      inputs.push_back(category(column.name + kWeekday, {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}));
     }
   }
   return inputs;
@@ -89,6 +93,13 @@ void Schema::validate() const {
   for (const Column& column : columns) {
     if (!names.insert(match_key(column.name)).second) fail("the column name '{}' is empty or repeated", column.name);
     validate_column(column);
+  }
+  for (const Column& column : columns) {
+    const std::string key = match_key(column.name);
+    if (column.kind == ColumnKind::timestamp && (names.contains(key + kHour) || names.contains(key + kWeekday))) {
+      fail("the timestamp '{}' gives an hour and a weekday, and a column has that name: rename or ignore it",
+           column.name);
+    }
   }
   for (const std::string& role : {id, customer, time, amount}) names.insert(match_key(role));
   if (names.contains(match_key(label))) fail("the label '{}' cannot also be an input or have a role", label);

@@ -63,6 +63,12 @@ std::vector<float> keep_commonest(TextColumn text, Column& column) {
   return values;
 }
 
+bool is_nearly_all_other(const std::vector<float>& codes, const Column& column) {
+  if (column.levels.size() < kInferredLevels) return false;
+  const auto listed = std::ranges::count_if(codes, [](float code) { return code < kInferredLevels; });
+  return std::ranges::count(codes, float{kInferredLevels}) > 19 * listed;
+}
+
 /// Whether a category that was judged on the first rows went on as it began.
 bool stays_category(const TextColumn& text) {
   return 2 * text.levels.size() <= text.codes.size() && std::ranges::none_of(text.levels, [](const std::string& level) {
@@ -198,15 +204,20 @@ class Inference {
     return dataset;
   }
 
-  bool add_categories(Dataset& dataset) const {
+  bool add_categories(Dataset& dataset) {
     auto text = dataset.texts.begin() + std::ssize(options_.texts);
     std::ptrdiff_t position = 0, input = 0;
-    for (const Candidate& candidate : candidates_) {
+    for (Candidate& candidate : candidates_) {
       if (!candidate.is_input()) continue;
       if (candidate.is_category()) {
         if (!candidate.surveyed_fully && candidate.hint == Hint::none && !stays_category(*text)) return false;
         Column column{.name = candidate.name, .kind = ColumnKind::category};
-        dataset.table.inputs.insert(dataset.table.inputs.begin() + input, keep_commonest(std::move(*text++), column));
+        std::vector<float> codes = keep_commonest(std::move(*text++), column);
+        if (candidate.hint == Hint::none && is_nearly_all_other(codes, column)) {
+          candidate.verdict.left_out = "an identifier: its commonest values cover few rows (--category keeps it)";
+          continue;
+        }
+        dataset.table.inputs.insert(dataset.table.inputs.begin() + input, std::move(codes));
         dataset.schema.columns.insert(dataset.schema.columns.begin() + position, std::move(column));
       }
       ++position;

@@ -56,9 +56,7 @@ double take_sign_and_unit(std::string_view& text) {
 
 std::optional<double> parse_plain(std::string_view text, char point) {
   double value = 0;
-  const auto [end, error] = fast_float::from_chars_advanced(text.begin(), text.end(), value,
-                                                            fast_float::parse_options(fast_float::general, point));
-  return error == std::errc() && end == text.end() && std::isfinite(value) ? std::optional(value) : std::nullopt;
+  return read_plain_number(text, point, value) ? std::optional(value) : std::nullopt;
 }
 
 std::optional<double> parse_grouped(std::string_view text, char point, std::string_view grouping) {
@@ -83,8 +81,15 @@ std::optional<double> parse_grouped(std::string_view text, char point, std::stri
 
 }  // namespace
 
+[[gnu::flatten]] bool read_plain_number(std::string_view cell, char point, double& value) {
+  const fast_float::parse_options notation(fast_float::general, point);
+  const auto [end, error] = fast_float::from_chars_advanced(cell.begin(), cell.end(), value, notation);
+  return error == std::errc() && end == cell.end() && std::isfinite(value);
+}
+
 Readings<double> read_number(std::string_view cell) {
-  const bool bare = !cell.empty() && is_digit(cell.front()) && is_digit(cell.back());
+  if (cell.empty() || (cell[0] >= 'A' && cell[0] <= 'z')) return {};
+  const bool bare = is_digit(cell.front()) && is_digit(cell.back());
   const double sign = bare ? 1 : take_sign_and_unit(cell);
   Readings<double> readings{parse_grouped(cell, '.', ","), parse_grouped(cell, ',', ".")};
   if (readings.first) *readings.first *= sign;

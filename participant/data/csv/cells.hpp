@@ -29,6 +29,9 @@ struct Readings {
   }
 };
 
+/// A finite number as programs write it, such as -1.5e3. False for any other cell.
+bool read_plain_number(std::string_view cell, char point, double& value);
+
 /// Takes thousands separators, a currency or percent sign, and a minus before, after or as brackets. Always finite.
 Readings<double> read_number(std::string_view cell);
 

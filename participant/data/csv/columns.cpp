@@ -1,11 +1,10 @@
 #include "participant/data/csv/columns.hpp"
 
-#include <fast_float/fast_float.h>
-
-#include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <limits>
+
+#include "participant/data/csv/short_decimal.hpp"
 
 namespace hanse {
 namespace {
@@ -43,17 +42,17 @@ template <class Number>
 [[gnu::flatten]] std::vector<Number> decode_numbers(const CsvField& field, double offset) {
   // With no known decimal mark only whole numbers are plain, and no number holds a line break.
   const char point = !field.format.decimal ? '\n' : *field.format.decimal == Decimal::point ? '.' : ',';
-  const fast_float::parse_options notation(fast_float::general, point);
+  const char* first_readable_end =
+      field.records.text().data() + std::min(field.records.text().size(), kShortDecimalBytes);
   const bool own_missing = !field.format.missing.empty();
   std::vector<Number> numbers(field.size());
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     const std::string_view cell = field[row];
     double value = 0;
-    const auto [end, error] = fast_float::from_chars_advanced(cell.begin(), cell.end(), value, notation);
-    if (error != std::errc() || end != cell.end() || !std::isfinite(value) ||
-        (own_missing && is_missing(cell, field.format))) [[unlikely]] {
+    const bool plain = (cell.end() > first_readable_end && read_short_decimal(cell, point, value)) ||
+                       read_plain_number(cell, point, value);
+    if (!plain || (own_missing && is_missing(cell, field.format))) [[unlikely]]
       value = decode_unusual_number(field, row);
-    }
     value -= offset;
     if (std::abs(value) > std::numeric_limits<Number>::max()) [[unlikely]] {
       field.reject(row, "is beyond the limit of 3.4e38: correct it, or name it with --missing");
@@ -102,8 +101,14 @@ TextColumn decode_texts(const CsvField& field) {
   TextColumn column{.codes = std::vector<std::uint32_t>(field.size())};
   boost::unordered_flat_map<std::string_view, std::uint32_t> codes;
   for (std::size_t row = 0; row < field.size(); ++row) {
-    const auto [entry, added] = codes.try_emplace(field[row], column.levels.size());
-    if (added) column.levels.emplace_back(field[row]);
+    const std::string_view cell = field[row];
+    // Labels are nearly always one character, and nearly always that of the row before.
+    if (row > 0 && cell.size() == 1 && column.levels[column.codes[row - 1]] == cell) {
+      column.codes[row] = column.codes[row - 1];
+      continue;
+    }
+    const auto [entry, added] = codes.try_emplace(cell, column.levels.size());
+    if (added) column.levels.emplace_back(cell);
     column.codes[row] = entry->second;
   }
   return column;

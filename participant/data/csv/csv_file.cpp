@@ -28,6 +28,8 @@ BadRow overlong_row() {
                       kMaxRowBytes >> 20)};
 }
 
+BadRow totals_row(std::size_t line) { return {line, {}, "this row holds totals: remove it"}; }
+
 /// A spreadsheet's sums would otherwise pass for one more row.
 bool ends_in_totals(const Records& records) {
   const std::size_t last = records.size() - 1;
@@ -140,7 +142,9 @@ void CsvFile::scan(const Work& work) {
       stretch->records.split(header_.separator, header_.names.size());
       stretch->finish = work(stretch->records);
     } catch (const BadRow& fault) {
-      stretch->fault = fault;
+      const Records& records = stretch->records;
+      const bool in_last_row = fault.field && fault.line == records.line_of(records.size() - 1);
+      stretch->fault = in_last_row && ends_in_totals(records) ? totals_row(fault.line) : fault;
     }
     return stretch;
   };
@@ -155,7 +159,7 @@ void CsvFile::scan(const Work& work) {
   tbb::parallel_pipeline(ring.size(), tbb::make_filter<void, Stretch*>(tbb::filter_mode::serial_in_order, read) &
                                           tbb::make_filter<Stretch*, Stretch*>(tbb::filter_mode::parallel, process) &
                                           tbb::make_filter<Stretch*, void>(tbb::filter_mode::serial_in_order, finish));
-  if (totals_line) report({0, {}, "the last row holds totals: remove it"}, *totals_line);
+  if (totals_line) report(totals_row(*totals_line), 0);
 }
 
 }  // namespace hanse

@@ -47,6 +47,7 @@ class Scanner {
 
   std::optional<Part> date_part() {
     if (const Part part = digits(4); part.digits > 0) return part;
+    if (rest_.size() < 3 || rest_[1] < 'A') return std::nullopt;
     for (int month = 0; month < 12; ++month) {
       if (take(kMonths[month]) || take(kMonths[month].substr(0, 3))) return Part{.value = month + 1};
     }

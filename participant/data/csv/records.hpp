@@ -36,6 +36,7 @@ class Records {
  public:
   /// Fill this, then call split(). One object serves many stretches, so that its memory is used again.
   std::string& text() { return text_; }
+  const std::string& text() const { return text_; }
 
   /// Rows without any value are skipped. Each other row must have `width` cells; zero takes the first row's width.
   void split(char separator, std::size_t width);
