@@ -15,6 +15,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+# A fused multiply-add in one copy of a loop and not another would let a row's position change its contribution.
+add_compile_options(-ffp-contract=off -fno-math-errno)
 if(HANSE_SANITIZE)
   add_compile_options(-fsanitize=${HANSE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${HANSE_SANITIZE})

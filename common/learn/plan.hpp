@@ -31,6 +31,9 @@ struct Recipe {
   double delta = 1e-8;  // Gaussian noise only.
 };
 
+inline constexpr double kLeastRunEpsilon = 0.01;
+inline constexpr std::size_t kMostRuns = 1000;
+
 /// A sweep trains `repeats` models for each of `epsilons`.
 struct Plan {
   Recipe recipe;

@@ -2,21 +2,97 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "common/base/digest.hpp"
 #include "common/model/schema.hpp"
+#include "common/model/scorer.hpp"
 #include "common/privacy/fold.hpp"
 #include "common/privacy/noise.hpp"
 
 namespace hanse {
 
-struct Moments {};
-struct Gradient {};
-struct Histogram {};
-struct LocalFit {};
+/// Optimal subsampling (Wang, Zhu, Ma 2018) with a released pilot and a public normaliser. A row stays with probability
+/// min(1, r · min(‖x‖, cap) / tau), where r is |y − p|, or p(1 − p) for curvature, under the query's own scorer.
+struct Importance {
+  float tau = 1;
+  float cap = 1;              // Lets a bank rule out most rows without computing their vectors.
+  std::vector<float> metric;  // Empty for mVc. For mMSE, the square matrix that multiplies x before the norm.
+};
+
+/// Which labelled rows count, and how much. It is a function of the row, these parameters and the row's own coin.
+struct Selection {
+  std::array<float, 2> rates{1, 1};    // The chance that a genuine row and a fraud stay. Sums are not corrected for it.
+  std::array<float, 2> weights{1, 1};  // Of a genuine row and of a fraud.
+  std::optional<Importance> importance;  // Gradient and LocalFit only.
+};
+
+/// A row's vector x: a one and then its features, multiplied by a square row-major matrix if there is one.
+struct Design {
+  std::vector<Feature> features;
+  std::vector<float> transform;
+
+  std::size_t width() const { return features.size() + 1; }
+};
+
+// Each `clip` bounds a unit's contribution, in the L1 norm under Laplace noise and the L2 norm under Gaussian noise.
+// A matrix is sent as its upper triangle, row by row.
+
+/// Σ x, or Σ xxᵀ, over the genuine rows and then over the frauds.
+struct Moments {
+  Design design;
+  bool products = false;
+  double clip = 1;
+};
+
+/// Σ (y − p)x, or the curvature Σ p(1 − p)xxᵀ, with p from the scorer.
+struct Gradient {
+  Design design;
+  Scorer scorer;
+  bool curvature = false;
+  double clip = 1;
+};
+
+/// A number's cells lie between its edges, and a last one is for missing values. A category's cells are its levels.
+struct Axis {
+  std::optional<std::uint32_t> input;  // None: the scorer's log-odds.
+  std::vector<float> edges;
+  std::uint32_t levels = 0;
+
+  std::size_t cells() const { return levels > 0 ? levels : edges.size() + 2; }
+};
+
+/// For each axis in turn, the weight of the genuine rows in each cell and then that of the frauds.
+struct Histogram {
+  std::vector<Axis> axes;
+  Scorer scorer;
+  double clip = 1;  // Of a unit's weight on each axis.
+};
+
+/// The θ that minimises Σ logistic loss(pilot + θ·x) + penalty · ‖θ‖² / 2. The clip is always in the L2 norm.
+struct LocalFit {
+  Design design;
+  Scorer pilot;
+  double penalty = 1;
+  double clip = 1;
+
+  /// The fit stops once its gradient's norm is certainly within this.
+  double tolerance() const { return clip / 16; }
+  /// A longer vector is shortened to this, which bounds the rounding error.
+  double longest() const { return 4 * clip; }
+  /// The least penalty at which the tolerance is certain to be reached.
+  double least_penalty() const;
+};
+
+inline constexpr std::size_t kMostRows = std::size_t{1} << 27;  // In a silo. Sums then stay under 2^53.
+inline constexpr std::size_t kMostFeatures = 4096;
+inline constexpr std::size_t kMostWidth = 256;  // Of a vector that meets a matrix or makes one.
+inline constexpr std::size_t kMostEdges = 255;
+inline constexpr std::size_t kMostValues = std::size_t{1} << 20;  // In an answer.
+inline constexpr double kMostPilot = 30;                          // LocalFit clamps its pilot's log-odds to this.
 
 enum class QueryKind : std::uint8_t { moments, gradient, histogram, local_fit };
 template <>
@@ -33,6 +109,7 @@ struct Query {
   Purpose purpose = Purpose::training;
   Fold fold = Fold::train;
   Cost cost;
+  Selection selection;
   std::variant<Moments, Gradient, Histogram, LocalFit> body;
 
   QueryKind kind() const { return static_cast<QueryKind>(body.index()); }

@@ -23,4 +23,7 @@ struct Question {
 /// Passes over the rows once for the whole batch, on all cores.
 std::vector<ExactSum> bounded_sums(const Silo& silo, std::span<const Question> questions);
 
+/// The same sums in real units, neither clipped nor rounded, for models that stay where the rows are.
+std::vector<std::vector<double>> unbounded_sums(const Silo& silo, std::span<const Question> questions);
+
 }  // namespace hanse

@@ -1,0 +1,117 @@
+#include "common/model/scorer.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "common/simd/kernels.hpp"
+
+namespace hanse {
+namespace {
+
+constexpr std::size_t kBlock = 2048;  // The sums stay in the first-level cache while each term is added.
+using Block = std::array<float, kBlock>;
+
+float bounded(double value) { return static_cast<float>(std::clamp<double>(value, -kMostValue, kMostValue)); }
+
+void score_block(const Additive& additive, const Rows& rows, std::span<float> out) {
+  std::ranges::fill(out, additive.intercept);
+  for (const Feature& term : additive.terms) add(term, rows, out);
+}
+
+void score_block(const Sum& sum, const Rows& rows, std::span<float> out) {
+  std::ranges::fill(out, sum.intercept);
+  Block part;
+  for (std::size_t k = 0; k < sum.parts.size(); ++k) {
+    score(sum.parts[k], rows, {part.data(), out.size()});
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = bounded(out[i] + sum.weights[k] * part[i]);
+  }
+}
+
+void score_block(const Average& average, const Rows& rows, std::span<float> out) {
+  // Both tails are summed, since 1 − p loses the order of the surest frauds.
+  Block fraud{};
+  Block genuine{};
+  Block part;
+  for (const Scorer& scorer : average.parts) {
+    score(scorer, rows, out);
+    for (Block* tail : {&fraud, &genuine}) {
+      probabilities(out, part);
+      for (std::size_t i = 0; i < out.size(); ++i) {
+        (*tail)[i] += part[i];
+        out[i] = -out[i];
+      }
+    }
+  }
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = std::log(fraud[i]) - std::log(genuine[i]);
+}
+
+// Survivors keep the last stage's log-odds, down to a floor. Each earlier stage has a band of its own under it.
+void score_block(const Cascade& cascade, const Rows& rows, std::span<float> out) {
+  constexpr float kFloor = -30;
+  score(cascade.parts.back(), rows, out);
+  for (float& log_odds : out) log_odds = std::max(log_odds, kFloor);
+  Block part;
+  for (std::size_t stage = cascade.cuts.size(); stage-- > 0;) {
+    score(cascade.parts[stage], rows, {part.data(), out.size()});
+    const float band = kFloor - 2 * static_cast<float>(cascade.cuts.size() - stage);
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      if (part[i] < cascade.cuts[stage]) out[i] = band + 1 / (1 + cascade.cuts[stage] - part[i]);
+    }
+  }
+}
+
+void check_form(const Additive& additive, std::span<const Input> inputs) {
+  check_range({&additive.intercept, 1}, kMostValue, "an intercept");
+  for (const Feature& term : additive.terms) check(term, inputs);
+}
+
+void check_form(const Sum& sum, std::span<const Input> /*inputs*/) {
+  if (sum.weights.size() != sum.parts.size()) fail("a sum needs one weight for each part");
+  check_range({&sum.intercept, 1}, kMostValue, "an intercept");
+  check_range(sum.weights, kMostValue, "a part's weight");
+}
+
+void check_form(const Average& average, std::span<const Input> /*inputs*/) {
+  if (average.parts.empty()) fail("an average needs at least one part");
+}
+
+void check_form(const Cascade& cascade, std::span<const Input> /*inputs*/) {
+  if (cascade.cuts.size() + 1 != cascade.parts.size()) fail("a cascade needs a cut for each stage but the last");
+  check_range(cascade.cuts, kMostValue, "a stage's cut");
+}
+
+}  // namespace
+
+void check(const Scorer& scorer, std::span<const Input> inputs) {
+  std::visit(
+      [&](const auto& form) {
+        check_form(form, inputs);
+        if constexpr (requires { form.parts; }) {
+          for (const Scorer& part : form.parts) check(part, inputs);
+        }
+      },
+      scorer.form);
+}
+
+Scorer rescaled(Scorer scorer, double slope, double shift) {
+  auto* additive = std::get_if<Additive>(&scorer.form);
+  if (additive == nullptr) return {Sum{bounded(shift), {bounded(slope)}, {std::move(scorer)}}};
+  additive->intercept = bounded(slope * additive->intercept + shift);
+  for (Feature& term : additive->terms) {
+    for (float& value : term.values) value = bounded(slope * value);
+    term.missing = bounded(slope * term.missing);
+  }
+  return scorer;
+}
+
+void score(const Scorer& scorer, const Rows& rows, std::span<float> log_odds) {
+  for (std::size_t first = 0; first < rows.count; first += kBlock) {
+    const std::size_t count = std::min(kBlock, rows.count - first);
+    std::visit([&](const auto& form) { score_block(form, rows.slice(first, count), log_odds.subspan(first, count)); },
+               scorer.form);
+  }
+}
+
+void probabilities(std::span<const float> log_odds, std::span<float> out) { simd::sigmoid(log_odds, out.data()); }
+
+}  // namespace hanse

@@ -1,0 +1,34 @@
+// A query's byte form.
+#include "common/protocol/query.hpp"
+#include "common/protocol/wire.hpp"
+
+namespace hanse {
+
+void serialize(auto& archive, Feature& x) { archive(x.input, x.knots, x.values, x.missing); }
+void serialize(auto& archive, Additive& x) { archive(x.intercept, x.terms); }
+void serialize(auto& archive, Sum& x) { archive(x.intercept, x.weights, x.parts); }
+void serialize(auto& archive, Average& x) { archive(x.parts); }
+void serialize(auto& archive, Cascade& x) { archive(x.cuts, x.parts); }
+
+void serialize(auto& archive, Scorer& x) {
+  thread_local int depth = 0;
+  const std::unique_ptr<int, void (*)(int*)> level(&++depth, [](int* counter) { --*counter; });
+  if (depth > kDeepestScorer) throw cereal::Exception("its scorers are nested too deep");
+  archive(x.form);
+}
+
+void serialize(auto& archive, Importance& x) { archive(x.tau, x.cap, x.metric); }
+void serialize(auto& archive, Selection& x) { archive(x.rates, x.weights, x.importance); }
+void serialize(auto& archive, Design& x) { archive(x.features, x.transform); }
+void serialize(auto& archive, Moments& x) { archive(x.design, x.products, x.clip); }
+void serialize(auto& archive, Gradient& x) { archive(x.design, x.scorer, x.curvature, x.clip); }
+void serialize(auto& archive, Axis& x) { archive(x.input, x.edges, x.levels); }
+void serialize(auto& archive, Histogram& x) { archive(x.axes, x.scorer, x.clip); }
+void serialize(auto& archive, LocalFit& x) { archive(x.design, x.pilot, x.penalty, x.clip); }
+void serialize(auto& archive, Query& x) { archive(x.run, x.sequence, x.purpose, x.fold, x.cost, x.selection, x.body); }
+
+Bytes encode(const Query& query) { return to_wire(query); }
+
+Query decode_query(std::string_view bytes) { return from_wire<Query>(bytes, "a query"); }
+
+}  // namespace hanse

@@ -1,0 +1,109 @@
+#include "participant/queries/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hanse {
+namespace {
+
+constexpr std::size_t kSampleRows = 512;
+
+template <class T>
+T* room_for(std::vector<T>& buffer, std::size_t size) {
+  if (buffer.size() < size) buffer.resize(size);
+  return buffer.data();
+}
+
+void pick(const float* values, std::span<const std::uint32_t> positions, std::vector<float>& picked) {
+  picked.resize(positions.size());
+  std::ranges::transform(positions, picked.begin(), [&](std::uint32_t position) { return values[position]; });
+}
+
+}  // namespace
+
+std::size_t unit_boundary(const Table& table, std::size_t row) {
+  if (row == 0 || row >= table.customers.size()) return std::min(row, table.size());
+  return std::ranges::upper_bound(table.customers, table.customers[row - 1]) - table.customers.begin();
+}
+
+void Sample::draw(const Stretch& stretch, const Selection& selection, const Scorer* pilot, std::uint64_t coin_key,
+                  const std::function<void()>& visit) {
+  table_ = &stretch.fold->table;
+  pilot_ = pilot;
+  first_ = stretch.first;
+  scored_ = selection.importance || (pilot != nullptr && selection.rates[0] > 0.25);
+  simd::Toss toss{.key = coin_key,
+                  .rates = selection.rates,
+                  .tokens = std::span(stretch.fold->tokens).subspan(first_, stretch.count),
+                  .labels = reinterpret_cast<const std::int8_t*>(table_->labels.data() + first_)};
+  if (scored_) {
+    score(*pilot, table_->rows().slice(first_, stretch.count), {room_for(all_log_odds_, stretch.count), stretch.count});
+  }
+  if (selection.importance) {
+    toss.log_odds = all_log_odds_.data();
+    toss.gain = selection.importance->cap / selection.importance->tau;
+  }
+  const std::size_t kept = simd::toss(toss, room_for(all_positions_, stretch.count + simd::kSlack),
+                                      room_for(all_coins_, stretch.count + simd::kSlack));
+  inputs_.resize(table_->inputs.size());
+  for (std::size_t done = 0; done < kept; done += size()) {
+    positions_ = {all_positions_.data() + done, kept - done};
+    positions_ = positions_.first(unit_end(std::min(kSampleRows, size()) - 1));
+    coins_ = {all_coins_.data() + done, size()};
+    for (auto& input : inputs_) input.clear();
+    visit();
+  }
+}
+
+std::size_t Sample::unit_end(std::size_t i) const {
+  const std::uint64_t* customers = table_->customers.data();
+  std::size_t end = i + 1;
+  while (has_groups() && end < size() && customers[first_ + positions_[end]] == customers[first_ + positions_[i]])
+    ++end;
+  return end;
+}
+
+std::span<const float> Sample::column(std::uint32_t input) {
+  if (inputs_[input].empty()) pick(table_->inputs[input].data() + first_, positions_, inputs_[input]);
+  return inputs_[input];
+}
+
+std::span<const float> Sample::log_odds() {
+  if (scored_) {
+    pick(all_log_odds_.data(), positions_, log_odds_);
+  } else {
+    for (std::uint32_t input = 0; input < inputs_.size(); ++input) column(input);
+    log_odds_.resize(size());
+    score(*pilot_, {inputs_, 0, size()}, log_odds_);
+  }
+  return log_odds_;
+}
+
+simd::Vectors Sample::vectors(const Design& design) {
+  features_.assign(design.width() * size(), 0);
+  std::fill_n(features_.begin(), size(), 1);
+  for (std::size_t j = 1; j < design.width(); ++j) {
+    const Feature& feature = design.features[j - 1];
+    column(feature.input);
+    add(feature, {inputs_, 0, size()}, std::span(features_).subspan(j * size(), size()));
+  }
+  simd::Vectors vectors{features_.data(), design.width(), size()};
+  if (!design.transform.empty()) {
+    simd::transform(design.transform, vectors, room_for(transformed_, features_.size()));
+    vectors.values = transformed_.data();
+  }
+  simd::norms(vectors, room_for(l1_, size()), room_for(l2_squared_, size()));
+  return vectors;
+}
+
+std::span<const float> Sample::gains(const Importance& importance, const simd::Vectors& vectors) {
+  gains_.assign(l2_squared_.begin(), l2_squared_.begin() + size());
+  if (!importance.metric.empty()) {
+    simd::transform(importance.metric, vectors, room_for(measured_, vectors.width * size()));
+    simd::norms({measured_.data(), vectors.width, size()}, room_for(unused_, size()), gains_.data());
+  }
+  for (float& gain : gains_) gain = std::min(importance.cap, std::sqrt(gain)) / importance.tau;
+  return gains_;
+}
+
+}  // namespace hanse

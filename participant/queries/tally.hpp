@@ -1,0 +1,28 @@
+// Adds a sample's rows to a query's sums: weigh each row, sum each unit, clip the unit, truncate to the grid.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "participant/queries/sample.hpp"
+
+namespace hanse {
+
+/// The limit on one unit's contribution.
+struct Bound {
+  double clip = 1;
+  double step = 1;
+  Mechanism mechanism = Mechanism::laplace;  // Chooses the norm.
+};
+
+/// With a bound, the sums are whole numbers of steps. Without one, they are in real units.
+struct Tally {
+  std::optional<Bound> bound;
+  std::span<double> sums;
+};
+
+void tally(const Moments& moments, const Selection& selection, Sample& sample, const Tally& tally);
+void tally(const Gradient& gradient, const Selection& selection, Sample& sample, const Tally& tally);
+void tally(const Histogram& histogram, const Selection& selection, Sample& sample, const Tally& tally);
+
+}  // namespace hanse
