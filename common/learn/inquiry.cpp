@@ -1,0 +1,72 @@
+#include "common/learn/inquiry.hpp"
+
+#include <algorithm>
+
+namespace hanse {
+namespace {
+
+std::int64_t units_of(const Cost& cost) {
+  return std::visit([](auto amount) { return amount.units; }, cost);
+}
+
+Cost with_units(Cost cost, std::int64_t units) {
+  std::visit([&](auto& amount) { amount.units = units; }, cost);
+  return cost;
+}
+
+}  // namespace
+
+void Estimate::add(std::vector<double> bank, double bank_variance) {
+  sum.resize(bank.size());
+  std::ranges::transform(sum, bank, sum.begin(), std::plus());
+  by_bank.push_back(std::move(bank));
+  variance += bank_variance;
+}
+
+Cost share_of(const Cost& cost, double share) {
+  return with_units(cost, static_cast<std::int64_t>(share * static_cast<double>(units_of(cost))));
+}
+
+Inquiry::Inquiry(Source& source, std::optional<PerFold<Cost>> budget) : source_(&source), budget_(budget) {}
+
+std::vector<Estimate> Inquiry::ask(std::vector<Request> batch) {
+  std::vector<Query> queries;
+  for (auto& [query, share] : batch) {
+    query.cost = kLeastEpsilon;
+    if (budget_) {
+      const auto fold = static_cast<std::size_t>(query.fold);
+      const Cost& whole = (*budget_)[fold];
+      const std::int64_t least = is_gaussian() ? kLeastRho.units : kLeastEpsilon.units;
+      const std::int64_t units =
+          std::min(std::max(units_of(share_of(whole, share)), least), units_of(whole) - spent_[fold]);
+      if (units < least) fail("the run's budget is too small for its queries: raise epsilon");
+      query.cost = with_units(whole, units);
+      spent_[fold] += units;
+    }
+    queries.push_back(std::move(query));
+  }
+  return source_->ask(std::move(queries));
+}
+
+Estimate Inquiry::ask(Query query, double share) { return std::move(ask({{std::move(query), share}}).front()); }
+
+double Inquiry::left(Fold fold) const {
+  const auto index = static_cast<std::size_t>(fold);
+  return budget_ ? 1 - static_cast<double>(spent_[index]) / static_cast<double>(units_of((*budget_)[index])) : 1;
+}
+
+double Inquiry::pick(Norms norms) const { return is_gaussian() ? norms.l2 : norms.l1; }
+
+double Inquiry::deviation(double share, Norms sensitivity, Fold fold) const {
+  if (!budget_) return 0;
+  const double cost =
+      share * std::visit([](auto amount) { return amount.value(); }, (*budget_)[static_cast<int>(fold)]);
+  const double variance = is_gaussian() ? 1 / (2 * cost) : 2 / (cost * cost);
+  return pick(sensitivity) * std::sqrt(variance * static_cast<double>(banks()));
+}
+
+double Inquiry::share_for(double wanted, Norms sensitivity) const {
+  return std::pow(deviation(1, sensitivity) / wanted, is_gaussian() ? 2 : 1);
+}
+
+}  // namespace hanse

@@ -1,0 +1,76 @@
+// A learner's one way to the data: it asks queries, and pays for them from its run's budget.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/protocol/query.hpp"
+
+namespace hanse {
+
+/// The answers to one query, in real units.
+struct Estimate {
+  std::vector<double> sum;
+  std::vector<std::vector<double>> by_bank;
+  double variance = 0;  // Of the noise in each value of the sum.
+
+  void add(std::vector<double> bank, double bank_variance);
+  double deviation() const { return std::sqrt(variance); }
+};
+
+class Source {
+ public:
+  virtual ~Source() = default;
+  /// Fills in each query's run and sequence.
+  virtual std::vector<Estimate> ask(std::vector<Query> batch) = 0;
+  /// How many banks answered last.
+  virtual std::size_t banks() const = 0;
+};
+
+/// The size of a unit's contribution in both norms, since which one counts depends on the mechanism.
+struct Norms {
+  double l1 = 1;
+  double l2 = 1;
+
+  /// Of `count` coordinates of about this size each.
+  static Norms of(double count, double size = 1) { return {count * size, std::sqrt(count) * size}; }
+};
+
+/// A query and the share of its fold's budget to spend on it.
+struct Request {
+  Query query;
+  double share = 0;
+};
+
+/// This share of a cost, rounded down.
+Cost share_of(const Cost& cost, double share);
+
+class Inquiry {
+ public:
+  /// Without a budget, the source's sums must be exact and unclipped.
+  Inquiry(Source& source, std::optional<PerFold<Cost>> budget);
+
+  /// No request gets more than is left, so a run cannot overspend.
+  std::vector<Estimate> ask(std::vector<Request> batch);
+  Estimate ask(Query query, double share);
+
+  bool is_private() const { return budget_.has_value(); }
+  std::size_t banks() const { return source_->banks(); }
+  /// The share of the fold's budget that is not spent.
+  double left(Fold fold = Fold::train) const;
+  /// The norm that a clip is measured in.
+  double pick(Norms norms) const;
+  /// The noise that the sum over all banks would have.
+  double deviation(double share, Norms sensitivity, Fold fold = Fold::train) const;
+  /// The share of the training budget that brings that noise down to `wanted`.
+  double share_for(double wanted, Norms sensitivity) const;
+
+ private:
+  bool is_gaussian() const { return budget_ && mechanism_of(budget_->front()) == Mechanism::gaussian; }
+
+  Source* source_;
+  std::optional<PerFold<Cost>> budget_;
+  PerFold<std::int64_t> spent_{};
+};
+
+}  // namespace hanse

@@ -1,0 +1,66 @@
+#include "common/learn/scaling.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/learn/distribution.hpp"
+
+namespace hanse {
+namespace {
+
+constexpr int kMostRounds = 4;
+constexpr double kCountShare = 0.12;  // Of the most that scaling may spend.
+constexpr double kRoundShare = (1 - kCountShare) / kMostRounds;
+
+Scaling count_classes(Inquiry& inquiry, double share) {
+  const Estimate counts = inquiry.ask({.purpose = Purpose::scaling, .body = Histogram{.axes = {Axis{}}}}, share);
+  const double least = std::max(1.0, counts.deviation() / 2);
+  Scaling scaling{.counts = {std::max(least, counts.sum[0]), std::max(least, counts.sum[2]), counts.variance}};
+  for (const auto& bank : counts.by_bank) scaling.frauds_by_bank.push_back(bank[2]);
+  return scaling;
+}
+
+// Rulers need far fewer rows than a large bank has, and a rough model needs only rough rulers.
+Request request_for(Histogram histogram, const Inquiry& inquiry, const Counts& counts, double precision,
+                    double most_share) {
+  const Norms sensitivity = Norms::of(static_cast<double>(histogram.axes.size()));
+  const double rows =
+      std::min(counts.genuine, std::clamp(precision * inquiry.deviation(most_share / 4, sensitivity), 3e4, 2e5));
+  return {{.purpose = Purpose::scaling,
+           .selection = {.rates = {static_cast<float>(rows / counts.genuine), 0}},
+           .body = std::move(histogram)},
+          std::clamp(inquiry.share_for(rows / precision, sensitivity), most_share / 20, most_share)};
+}
+
+}  // namespace
+
+double strength(const Inquiry& inquiry, double share, const Counts& counts, std::size_t inputs) {
+  // Even exact sums have sampling noise, so few frauds support only a simple model.
+  const auto width = static_cast<double>(std::max<std::size_t>(inputs, 1));
+  return std::min(counts.frauds, counts.genuine) / std::hypot(inquiry.deviation(share, Norms::of(width)), width / 4);
+}
+
+Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double most_share) {
+  Scaling scaling = count_classes(inquiry, kCountShare * most_share);
+  const double precision = std::clamp(4 * strength(inquiry, 1, scaling.counts, inputs.size()), 50.0, 300.0);
+  std::vector<Distribution> distributions(inputs.size());
+  for (int round = 0; round < kMostRounds; ++round) {
+    Histogram histogram;
+    for (std::uint32_t input = 0; input < inputs.size(); ++input) {
+      if (!inputs[input].levels.empty()) continue;
+      if (auto edges = distributions[input].edges_to_ask(); !edges.empty()) histogram.axes.push_back({input, edges});
+    }
+    if (histogram.axes.empty()) break;
+    const Estimate answer =
+        inquiry.ask({request_for(histogram, inquiry, scaling.counts, precision, kRoundShare * most_share)}).front();
+    std::span<const double> counts = answer.sum;
+    for (const Axis& axis : histogram.axes) {
+      distributions[*axis.input].update(axis.edges, counts.first(axis.cells() - 1), answer.deviation());
+      counts = counts.subspan(2 * axis.cells());
+    }
+  }
+  for (const Distribution& distribution : distributions) scaling.rulers.push_back(distribution.ruler());
+  return scaling;
+}
+
+}  // namespace hanse

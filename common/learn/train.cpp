@@ -1,0 +1,197 @@
+#include "common/learn/train.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/learn/calibration.hpp"
+#include "common/learn/features.hpp"
+
+namespace hanse {
+namespace {
+
+constexpr double kScalingShare = 0.16;
+constexpr double kFeatureShare = 0.22;
+constexpr double kLeastStrength = 14;  // Under it, the classes' means beat any number of Newton steps.
+constexpr std::size_t kMostTerms = 128;
+
+std::vector<std::uint32_t> positions(std::span<const Input> inputs, bool (*wanted)(const Input&)) {
+  std::vector<std::uint32_t> found;
+  for (std::uint32_t input = 0; input < inputs.size(); ++input) {
+    if (wanted(inputs[input])) found.push_back(input);
+  }
+  return found;
+}
+
+// Treats the features as independent, which overstates how far apart the classes are, the more so the further it is.
+void guess_scale(Logistic& fit, double gap) {
+  const double plausible = std::min(gap, 1.3 * std::pow(std::max(gap, 0.0), 0.6));
+  for (double& coefficient : fit.theta) coefficient *= gap > 0 ? plausible / gap : 0;
+  fit.theta[0] = logit(fit.counts.rate()) - plausible / 2;
+}
+
+Logistic empty_fit(const Recipe& recipe, const Counts& counts) {
+  return {.theta = {logit(counts.rate())},
+          .sampling = recipe.sampling,
+          .counts = counts,
+          .curvature = counts.frauds * (1 - counts.rate())};
+}
+
+/// Features from each class's histograms, and a first guess at their coefficients.
+Logistic pilot_from_histograms(Inquiry& inquiry, double share, std::span<const Input> inputs, const Recipe& recipe,
+                               const Scaling& scaling) {
+  auto candidates =
+      learn_features(inquiry, share, inputs, positions(inputs, [](const Input&) { return true; }), scaling);
+  candidates.resize(std::min(candidates.size(), kMostTerms));
+  Logistic fit = empty_fit(recipe, scaling.counts);
+  std::vector<double> centres;
+  double gap = 0;
+  for (const Candidate& candidate : candidates) {
+    fit.features.push_back(candidate.feature);
+    fit.theta.push_back(candidate.gap);
+    centres.push_back(0.6 * candidate.gap);
+    gap += candidate.gap * candidate.gap;
+  }
+  guess_scale(fit, gap);
+  centre(fit, centres);
+  const Calibration line = calibrate(inquiry, 0.3 * inquiry.left(Fold::validation), fit.scorer(), fit.counts, 0.5);
+  for (double& coefficient : fit.theta) coefficient *= line.slope;
+  fit.theta[0] += line.shift;
+  fit.curvature =
+      std::clamp(line.curvature * (fit.counts.frauds + fit.counts.genuine), fit.curvature / 4, fit.curvature);
+  return fit;
+}
+
+/// The query that gives the numbers' class means: as sums, or as a fit so stiff that it is their difference.
+Query means_query(const Inquiry& inquiry, const Logistic& flat, Share share) {
+  const auto width = static_cast<double>(flat.features.size() + 1);
+  const Counts& counts = flat.counts;
+  const auto rate = static_cast<float>(std::min(1.0, std::max(100 * counts.frauds, 1e5) / counts.genuine));
+  if (share == Share::gradients) {
+    return {.selection = {.rates = {rate, 1}},
+            .body = Moments{.design = {flat.features}, .clip = inquiry.pick(Norms::of(width, 0.8))}};
+  }
+  LocalFit fit{.design = {flat.features}, .pilot = flat.scorer(), .clip = 1.5 * std::sqrt(width)};
+  fit.penalty = std::max(fit.least_penalty(), 100 * width * counts.frauds);
+  return {.selection = {.rates = {rate, 1}}, .body = fit};
+}
+
+/// Each number's mean over the frauds less that over the genuine rows, drawn toward zero by its noise.
+std::vector<double> gaps_from(const Query& query, const Estimate& answer, const Counts& counts) {
+  const auto* fit = std::get_if<LocalFit>(&query.body);
+  const std::size_t width = answer.sum.size() / (fit != nullptr ? 1 : 2);
+  const double scale = (fit != nullptr ? fit->penalty / (1 - counts.rate()) : 1) / counts.frauds;
+  const double noise = answer.variance * scale * scale + 1 / counts.frauds;
+  std::vector<double> gaps;
+  for (std::size_t j = 1; j < width; ++j) {
+    double gap = scale * answer.sum[fit != nullptr ? j : width + j];
+    if (fit == nullptr) {  // Clipping shrinks both classes' sums, so each is divided by its own clipped count.
+      const double frauds = std::max({answer.sum[width], 2 * answer.deviation(), 1.0});
+      const double genuine = std::max({answer.sum[0], 2 * answer.deviation(), 1.0});
+      gap -= scale * frauds * answer.sum[j] / genuine;
+    }
+    gaps.push_back(gap * std::max(0.02, 1 - 1.5 * noise / (gap * gap + 1e-12)));
+  }
+  return gaps;
+}
+
+/// Naive Bayes: each category's weight of evidence, with `share` of the budget, and room for each number's mean.
+Logistic pilot_for_means(Inquiry& inquiry, double share, std::span<const Input> inputs, const Recipe& recipe,
+                         const Scaling& scaling) {
+  Logistic fit = empty_fit(recipe, scaling.counts);
+  const auto categories = positions(inputs, [](const Input& input) { return !input.levels.empty(); });
+  if (categories.empty()) return fit;
+  for (const Candidate& candidate : learn_features(inquiry, share, inputs, categories, scaling)) {
+    fit.features.push_back(candidate.feature);
+    fit.theta.push_back(candidate.evidence);
+    fit.theta[0] -= candidate.evidence * candidate.gap / 2;
+  }
+  return fit;
+}
+
+Logistic scaled_numbers(std::span<const Input> inputs, const Recipe& recipe, const Scaling& scaling) {
+  Logistic flat = empty_fit(recipe, scaling.counts);
+  for (const std::uint32_t input : positions(inputs, [](const Input& one) { return one.levels.empty(); })) {
+    flat.features.push_back(scaled_number(input, scaling.rulers[input]));
+    flat.theta.push_back(0);
+  }
+  return flat;
+}
+
+void add_means(Logistic& fit, Inquiry& inquiry, const Query& query) {
+  const Design& design =
+      query.kind() == QueryKind::moments ? std::get<Moments>(query.body).design : std::get<LocalFit>(query.body).design;
+  const std::vector<double> gaps = gaps_from(query, inquiry.ask(query, inquiry.left()), fit.counts);
+  fit.features.insert(fit.features.end(), design.features.begin(), design.features.end());
+  fit.theta.insert(fit.theta.end(), gaps.begin(), gaps.end());
+  const double from_categories = 2 * (logit(fit.counts.rate()) - fit.theta[0]);
+  guess_scale(fit, std::inner_product(gaps.begin(), gaps.end(), gaps.begin(), from_categories));
+}
+
+double category_share(std::span<const Input> inputs) {
+  const auto categories = std::ranges::count_if(inputs, [](const Input& input) { return !input.levels.empty(); });
+  return 0.95 * static_cast<double>(categories) / static_cast<double>(std::max<std::size_t>(inputs.size(), 1));
+}
+
+Logistic share_gradients(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe,
+                         const Scaling& scaling) {
+  const double signal = strength(inquiry, inquiry.left(), scaling.counts, inputs.size());
+  if (signal < kLeastStrength) {
+    Logistic fit = pilot_for_means(inquiry, category_share(inputs) * inquiry.left(), inputs, recipe, scaling);
+    add_means(fit, inquiry, means_query(inquiry, scaled_numbers(inputs, recipe, scaling), recipe.share));
+    return fit;
+  }
+  Logistic fit = pilot_from_histograms(inquiry, kFeatureShare * inquiry.left(), inputs, recipe, scaling);
+  descend(fit, inquiry, std::clamp(static_cast<int>(std::log2(signal) - 1.5), 2, 7));
+  return fit;
+}
+
+Logistic share_coefficients(Inquiry& inquiry, const Groundwork& groundwork) {
+  Logistic fit = *groundwork.pilot;
+  const Query& query = *groundwork.local_fit;
+  if (fit.whitening.empty()) {
+    add_means(fit, inquiry, query);
+  } else {
+    const auto change = combine_fits(fit, query, inquiry.ask(query, inquiry.left()), groundwork.scaling.frauds_by_bank);
+    std::ranges::transform(fit.theta, change, fit.theta.begin(), std::plus());
+  }
+  return fit;
+}
+
+}  // namespace
+
+bool releases_once(const Recipe& recipe) { return recipe.share == Share::coefficients; }
+
+double groundwork_share(const Recipe& recipe) { return releases_once(recipe) ? 0.5 : kScalingShare; }
+
+Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, double share, double later) {
+  const std::vector<Input> inputs = schema.inputs();
+  const double whole = share / groundwork_share(recipe);
+  Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole)};
+  if (!releases_once(recipe)) return groundwork;
+  const Scaling& scaling = groundwork.scaling;
+  const double left = inquiry.left() - (1 - share);
+  if (strength(inquiry, whole, scaling.counts, inputs.size()) < kLeastStrength) {
+    groundwork.pilot =
+        pilot_for_means(inquiry, std::min(left, category_share(inputs) * whole), inputs, recipe, scaling);
+    Logistic flat = scaled_numbers(inputs, recipe, scaling);
+    flat.features.resize(std::min(flat.features.size(), kMostWidth - 1));
+    groundwork.local_fit = means_query(inquiry, flat, recipe.share);
+  } else {
+    groundwork.pilot = pilot_from_histograms(inquiry, 0.55 * left, inputs, recipe, scaling);
+    whiten(*groundwork.pilot, inquiry, 0.45 * left);
+    groundwork.local_fit = local_fit_query(*groundwork.pilot, inquiry, later);
+  }
+  return groundwork;
+}
+
+Trained train(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, const Groundwork* shared) {
+  const double share = groundwork_share(recipe);
+  const Groundwork groundwork = shared != nullptr ? *shared : lay_groundwork(inquiry, schema, recipe, share, 1 - share);
+  const Logistic fit = releases_once(recipe) ? share_coefficients(inquiry, groundwork)
+                                             : share_gradients(inquiry, schema.inputs(), recipe, groundwork.scaling);
+  const double doubt = !inquiry.is_private() && !fit.whitening.empty() ? 0.02 : 0.4;
+  const Calibration line = calibrate(inquiry, inquiry.left(Fold::validation), fit.scorer(), fit.counts, doubt);
+  return {rescaled(fit.scorer(), line.slope, line.shift), line.threshold, fit.counts};
+}
+
+}  // namespace hanse
