@@ -1,14 +1,18 @@
 #include <fmt/core.h>
 
+#include <iostream>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
 #include "common/base/files.hpp"
 #include "common/base/settings_file.hpp"
 #include "common/model/schema_file.hpp"
+#include "participant/score_file.hpp"
 
 namespace hanse::cli {
 namespace {
 
+constexpr const char* kDataHelp = "CSV file, plain or gzip; - for standard input";
 constexpr const char* kFormatGroup = "File format (worked out from the file unless given)";
 
 template <class Enum>
@@ -25,7 +29,7 @@ void add_schema(CLI::App& app) {
   };
   const auto flags = std::make_shared<Flags>();
   CLI::App& command = *app.add_subcommand("schema", "Draft the shared schema from a bank's file, for review");
-  command.add_option("data", flags->data.path, "CSV file, plain or gzip; - for standard input")->required();
+  command.add_option("data", flags->data.path, kDataHelp)->required();
   command.add_option("--out", flags->out, "Write the draft to this new file, and not to standard output");
   add_role_flags(command, flags->roles);
   add_mapping_flag(command, flags->data.mapping);
@@ -37,6 +41,25 @@ void add_schema(CLI::App& app) {
                dataset.description);
     flags->out.empty() ? fmt::print("{}", draft) : write_file(flags->out, draft);
   });
+}
+
+void add_score(CLI::App& app) {
+  struct Flags {
+    std::string model;
+    DataFile data;
+    std::vector<std::string> keep;
+  };
+  const auto flags = std::make_shared<Flags>();
+  CLI::App& command = *app.add_subcommand("score", "Write each row's probability of fraud as CSV");
+  command.add_option("model", flags->model, "Model file")->required();
+  command.add_option("data", flags->data.path, kDataHelp)->required();
+  command.add_option("--keep", flags->keep, "Columns to copy in front of the score, such as an id")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
+  add_mapping_flag(command, flags->data.mapping);
+  add_format_flags(command, flags->data.format);
+  command.callback([flags] { score_file(load_model(flags->model), flags->data, flags->keep, std::cout); });
 }
 
 }  // namespace
@@ -88,6 +111,9 @@ void add_role_flags(CLI::App& command, Roles& roles) {
   add("--amount", roles.amount, "The money at stake; by default a column named like it");
 }
 
-void add_data_commands(CLI::App& app) { add_schema(app); }
+void add_data_commands(CLI::App& app) {
+  add_schema(app);
+  add_score(app);
+}
 
 }  // namespace hanse::cli
