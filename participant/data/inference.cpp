@@ -47,7 +47,7 @@ std::vector<float> keep_commonest(TextColumn text, Column& column) {
   std::vector<std::uint32_t> kept(text.levels.size());
   std::iota(kept.begin(), kept.end(), 0);
   std::erase_if(kept, [&](std::uint32_t code) { return match_key(text.levels[code]).empty(); });
-  std::ranges::stable_sort(kept, std::greater(), [&](std::uint32_t code) { return counts[code]; });
+  std::ranges::sort(kept, std::greater(), [&](std::uint32_t code) { return std::pair(counts[code], ~code); });
   kept.resize(std::min(kept.size(), kInferredLevels));
   std::ranges::sort(kept, precedes, [&](std::uint32_t code) -> const std::string& { return text.levels[code]; });
 

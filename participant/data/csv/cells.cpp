@@ -1,12 +1,9 @@
 #include "participant/data/csv/cells.hpp"
 
 #include <fast_float/fast_float.h>
-#include <strings.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <span>
 
 #include "common/model/schema.hpp"
 #include "participant/data/csv/records.hpp"
@@ -20,9 +17,7 @@ bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 template <class List = Words>
 bool is_among(std::string_view cell, const List& words) {
-  return std::ranges::any_of(words, [&](std::string_view word) {
-    return word.size() == cell.size() && (cell.empty() || strncasecmp(word.data(), cell.data(), cell.size()) == 0);
-  });
+  return std::ranges::any_of(words, [&](std::string_view word) { return same_word(word, cell); });
 }
 
 bool take_prefix(std::string_view& text, Words words) {

@@ -1,6 +1,7 @@
 // What a cell's text means: a number, a moment, or nothing.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -45,6 +46,12 @@ struct Moment {
 
 /// A date, a time of day, or both.
 Readings<Moment> read_moment(std::string_view cell);
+
+/// Equal but for the case of ASCII letters.
+inline bool same_word(std::string_view left, std::string_view right) {
+  const auto lower = [](char byte) { return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte; };
+  return std::ranges::equal(left, right, {}, lower, lower);
+}
 
 /// NA, NULL, ? and the like, or one of the user's own spellings.
 bool is_missing(std::string_view cell, const CsvFormat& format);

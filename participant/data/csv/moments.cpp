@@ -1,6 +1,4 @@
 // date::parse() needs a stream and a known format for each cell, and takes a microsecond; this takes any usual form.
-#include <strings.h>
-
 #include <array>
 #include <chrono>
 
@@ -31,7 +29,7 @@ class Scanner {
   }
 
   bool take(std::string_view word) {
-    if (rest_.size() < word.size() || strncasecmp(rest_.data(), word.data(), word.size()) != 0) return false;
+    if (!same_word(rest_.substr(0, word.size()), word)) return false;
     rest_.remove_prefix(word.size());
     return true;
   }

@@ -24,7 +24,9 @@ bool opens_cell(std::string_view text, std::size_t quote, char separator) {
 
 std::size_t closing_quote(std::string_view text, std::size_t opening) {
   for (std::size_t at = opening + 1; at < text.size(); ++at) {
-    if (text[at] == '"' && (++at == text.size() || text[at] != '"')) return at - 1;
+    if (text[at] != '"') continue;
+    if (at + 1 == text.size() || text[at + 1] != '"') return at;
+    ++at;
   }
   return text.npos;
 }
