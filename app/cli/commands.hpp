@@ -8,5 +8,6 @@ namespace hanse::cli {
 void add_audit_commands(CLI::App& app);
 void add_certs_commands(CLI::App& app);
 void add_data_commands(CLI::App& app);
+void add_simulation_commands(CLI::App& app);
 
 }  // namespace hanse::cli

@@ -9,6 +9,7 @@ int main(int argc, char** argv) try {
   CLI::App app("Hanse: banks train one fraud model without pooling data.", "hanse");
   app.set_version_flag("--version", HANSE_VERSION);
   app.require_subcommand(1);
+  hanse::cli::add_simulation_commands(app);
   hanse::cli::add_certs_commands(app);
   hanse::cli::add_audit_commands(app);
   hanse::cli::add_data_commands(app);

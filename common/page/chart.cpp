@@ -10,7 +10,7 @@ using nlohmann::json;
 /// Five significant digits are finer than a pixel and keep the page small.
 double rounded(double value) { return std::strtod(fmt::format("{:.5g}", value).c_str(), nullptr); }
 
-json describe(const Axis& axis) {
+json describe(const ChartAxis& axis) {
   json described{{"label", axis.label}, {"logarithmic", axis.logarithmic}, {"ticks", axis.ticks}};
   if (axis.least) described["least"] = *axis.least;
   if (axis.most) described["most"] = *axis.most;

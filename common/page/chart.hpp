@@ -10,7 +10,7 @@
 
 namespace hanse {
 
-struct Axis {
+struct ChartAxis {
   std::string label;
   bool logarithmic = false;
   std::optional<double> least;
@@ -41,8 +41,8 @@ inline constexpr int kGrey = -1;
 
 struct LineChart {
   std::string title;
-  Axis x;
-  Axis y;
+  ChartAxis x;
+  ChartAxis y;
   std::vector<Line> lines;
 };
 
@@ -55,7 +55,7 @@ struct Bars {
 struct BarChart {
   std::string title;
   std::vector<std::string> groups;
-  Axis y;
+  ChartAxis y;
   std::vector<Bars> bars;
   bool stacked = false;
 };
