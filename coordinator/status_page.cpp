@@ -85,7 +85,7 @@ std::optional<HttpPage> status_page(std::string_view path, const Roster& roster,
   const auto statuses = jobs.statuses();
   if (path == "/metrics") return HttpPage{metrics(roster.banks(), statuses), "text/plain; version=0.0.4"};
   if (path == "/") {
-    return HttpPage{render({.title = "Hanse coordinator",
+    return HttpPage{render({.title = "Coordinator",
                             .subtitle = "Banks, budgets and jobs",
                             .body = section("Banks", bank_table(roster.banks())) + section("Jobs", job_table(statuses)),
                             .refresh_seconds = 5})};

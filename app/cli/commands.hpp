@@ -7,6 +7,7 @@ namespace hanse::cli {
 
 void add_audit_commands(CLI::App& app);
 void add_certs_commands(CLI::App& app);
+void add_pilot_commands(CLI::App& app);
 void add_data_commands(CLI::App& app);
 void add_simulation_commands(CLI::App& app);
 

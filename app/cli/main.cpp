@@ -11,6 +11,7 @@ int main(int argc, char** argv) try {
   app.require_subcommand(1);
   hanse::cli::add_simulation_commands(app);
   hanse::cli::add_certs_commands(app);
+  hanse::cli::add_pilot_commands(app);
   hanse::cli::add_audit_commands(app);
   hanse::cli::add_data_commands(app);
   CLI11_PARSE(app, argc, argv);

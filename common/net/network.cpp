@@ -66,7 +66,7 @@ struct Network::Loop {
 Network::Network(std::shared_ptr<Keyring> keyring, std::chrono::milliseconds silence)
     : loop_(std::make_unique<Loop>(std::move(keyring), silence)) {}
 
-Network::~Network() {
+Network::~Network() {  // NOLINT(bugprone-exception-escape): posting fails only when memory has run out.
   close("goodbye");
   post(loop_->io, [loop = loop_.get()] {
     loop->ending = true;

@@ -166,7 +166,8 @@ class TlsLink final : public Link, public std::enable_shared_from_this<TlsLink> 
     const auto rest = boost::asio::buffer(outbox_.front()) + written_;
     stream_.async_write_some(rest, [this, self = shared_from_this()](ErrorCode error, std::size_t size) {
       if (error) return;  // Reading fails too, and knows the better reason.
-      if ((written_ += size) == outbox_.front().size()) {
+      written_ += size;
+      if (written_ == outbox_.front().size()) {
         outbox_.pop_front();
         written_ = 0;
       }
