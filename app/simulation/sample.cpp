@@ -53,6 +53,10 @@ constexpr std::array kBanks{SampleBank{"national", 240'000, {995, 3.6, 0.2, 1.2}
                             SampleBank{"regional", 100'000, {994, 0.3, 5.2, 0.5}},
                             SampleBank{"savings", 20'000, {995, 0.6, 0.6, 3.8}}};
 
+// Fraud moves on: from this day, every bank meets every kind.
+constexpr std::size_t kDayOfSpread = 120;
+constexpr std::array<double, kPatterns.size()> kPatternsAfterSpread{995, 1.7, 1.7, 1.6};
+
 Schema sample_schema() {
   const auto category = [](const char* name, std::vector<std::string> levels) {
     return Column{name, ColumnKind::category, std::move(levels)};
@@ -94,7 +98,8 @@ std::string rows_of(const SampleBank& bank) {
   std::ranges::generate(usual_amounts, [&] { return around(35, 0.6); });
   std::string csv;
   for (std::size_t row = 0; row < bank.rows; ++row) {
-    const std::size_t kind = pick(random, bank.patterns);
+    const std::size_t day = row * kDays / bank.rows;
+    const std::size_t kind = pick(random, day < kDayOfSpread ? bank.patterns : kPatternsAfterSpread);
     const Pattern& pattern = kPatterns.at(chance(0.08) == 1 ? 0 : kind);  // Some frauds look like any other payment.
     const std::size_t customer = random() % usual_amounts.size();
     const std::string_view channel = kChannels.at(pick(random, pattern.channels));
@@ -109,7 +114,7 @@ std::string rows_of(const SampleBank& bank) {
     const int new_device = chance(pattern.new_device);
     fmt::format_to(std::back_inserter(csv),
                    "{0}-t{1},{0},{0}-c{2},{3:%F %T},{4:.2f},{5:.2f},{6},{7},{8},{9:.0f},{10},{11},{12},{13},{14:d}\n",
-                   bank.name, row + 1, customer + 1, fmt::gmtime(kStart + row * kDays / bank.rows * kDay + second),
+                   bank.name, row + 1, customer + 1, fmt::gmtime(kStart + day * kDay + second),
                    usual_amounts[customer] * times_usual, times_usual, channel, merchant, km, account_days, payments,
                    new_device, chance(pattern.abroad), night, kind != 0);
   }
@@ -133,7 +138,10 @@ Dataset sample_dataset(Roles roles, const ReadOptions& options) {
   if (!file || std::fwrite(csv.data(), csv.size(), 1, file.get()) != 1 || std::fflush(file.get()) != 0) {
     fail("cannot write the built-in transactions to a temporary file: {}", std::strerror(errno));
   }
-  return infer_dataset({.path = fmt::format("/proc/self/fd/{}", fileno(file.get()))}, roles, options);
+  const std::string path = fmt::format("/proc/self/fd/{}", fileno(file.get()));
+  Dataset dataset = infer_dataset({.path = path}, roles, options);
+  if (dataset.description.starts_with(path)) dataset.description.replace(0, path.size(), "Generated transactions");
+  return dataset;
 }
 
 void write_sample(const std::filesystem::path& folder) {

@@ -1,0 +1,72 @@
+"""The report in a real browser."""
+
+import csv
+import json
+import random
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+
+HOSTILE = ["<img src=x onerror=alert(1)>", "</script><b>'\"&amp;", "=1+1/../x"]
+INKED_PIXELS = """return [...document.querySelectorAll('canvas')].map(canvas => canvas.getContext('2d')
+    .getImageData(0, 0, canvas.width, canvas.height).data.filter((value, at) => at % 4 == 3 && value).length)"""
+
+
+@pytest.fixture(scope="module")
+def out(hanse, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    draw = random.Random(1)
+    with open(folder / "data.csv", "w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([HOSTILE[0], "branch", "fraud"])
+        for row in range(3000):
+            fraud = int(row % 10 == 0)
+            writer.writerow([round(draw.gauss(2 * fraud, 1), 3), draw.choice(HOSTILE), fraud])
+    flags = ["--label", "fraud", "--split", "by:branch", "--epsilon", "0.5,8", "--repeats", 2, "--seed", 1]
+    hanse("simulate", folder / "data.csv", *flags, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def page(out):
+    options = webdriver.ChromeOptions()
+    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as browser:
+        browser.get((out / "report.html").as_uri())
+        yield browser
+
+
+def test_it_draws_its_charts_without_a_request_or_an_error(page, out):
+    inked = page.execute_script(INKED_PIXELS)
+    assert len(inked) == 4 and min(inked) > 2000
+    assert page.get_log("browser") == []
+    events = [json.loads(entry["message"])["message"] for entry in page.get_log("performance")]
+    urls = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
+    assert {url for url in urls if not url.startswith(("data:", "chrome:"))} == {(out / "report.html").as_uri()}
+
+
+def test_the_chart_shows_the_mean_of_each_budgets_runs(page, out):
+    runs = json.loads((out / "results.json").read_text())["runs"]
+    points = page.execute_script("return Chart.getChart(document.querySelector('canvas')).data.datasets[0].data")
+    assert [point["x"] for point in points] == [0.5, 8]
+    for point in points:
+        scores = [run["metrics"]["average_precision"] for run in runs if run["epsilon"] == point["x"]]
+        expected = [min(scores), sum(scores) / 2, max(scores)]
+        assert [point["low"], point["y"], point["high"]] == pytest.approx(expected, abs=1e-4)
+
+
+def test_hostile_names_stay_text_and_the_limits_are_stated(page):
+    text = page.execute_script("return document.body.innerText")
+    for expected in [*HOSTILE, "not a private release", "customer of two banks", "as a bank supplies", "ε = 17"]:
+        assert expected in text
+    assert page.execute_script("return document.images.length") == 0
+
+
+def test_it_fits_a_phone(page):
+    phone = {"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    page.refresh()
+    assert page.execute_script("return document.documentElement.scrollWidth") <= phone["width"]
