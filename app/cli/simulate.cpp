@@ -27,7 +27,7 @@ void catch_signals() {
 }
 
 void run_simulation(const Simulation& simulation) {
-  const char* const next_line = isatty(STDERR_FILENO) == 1 ? "\r\033[K" : "\n";
+  const char* const erase = isatty(STDERR_FILENO) == 1 ? "\r\033[K" : "";
   bool started = false;
   const auto data_read = [](const std::string& description) {
     fmt::print("{}\n", description);
@@ -35,16 +35,16 @@ void run_simulation(const Simulation& simulation) {
   };
   const auto progress = [&](const std::string& stage) {
     if (caught_signal != 0) fail("interrupted");
-    if (!started) catch_signals();
-    fmt::print(stderr, "{}{}", std::exchange(started, true) ? next_line : "", stage);
+    if (!std::exchange(started, true)) catch_signals();
+    fmt::print(stderr, "{}{}{}", erase, stage, *erase == 0 ? "\n" : "");
   };
   try {
     const Results results = simulate(simulation, {data_read, progress});
-    std::fputs(next_line, stderr);
+    std::fputs(erase, stderr);
     fmt::print("{}{}\n\nReport: {}\n", trade_off_text(results), kNotPrivate,
                absolute(simulation.out / kReportFile).string());
   } catch (const std::exception&) {
-    if (started) std::fputs(next_line, stderr);
+    std::fputs(erase, stderr);
     if (caught_signal != 0) std::raise(caught_signal);
     throw;
   }
