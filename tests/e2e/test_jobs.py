@@ -1,0 +1,182 @@
+"""Jobs from plan to report, under each bank's policy, and what operators see meanwhile."""
+
+import json
+import re
+import shutil
+import time
+import urllib.error
+
+import pytest
+from pilot import eventually, transactions
+
+SLOW = {"release_tick": 0.3}
+
+
+def spent(bank):
+    return float(re.search(r"([\d.e-]+) spent, ", bank("participant", "status").stdout)[1])
+
+
+def test_a_job_costs_what_was_planned_and_every_bank_gets_the_model(pilot, hanse):
+    banks = pilot.start()
+    plan = pilot.analyst("job", "plan", pilot.job_file(epsilon=2)).stdout
+    assert all(re.search(rf"{bank.name} +2 +10 +10", plan) for bank in banks)
+    assert not banks[0].entries("offer")
+    job = pilot.analyst("job", "submit", pilot.job_file(epsilon=2), "--out", pilot.root / "out").stdout.split()[0]
+    pilot.settle(job)
+    (run,) = json.loads((pilot.root / "out/results.json").read_text())["runs"]
+    assert run["metrics"]["average_precision"] > 0.4  # Guessing scores 0.1.
+    for bank in banks:
+        (model,) = (bank.folder / "models" / job).iterdir()
+        assert model.read_text() == (pilot.root / "out" / run["model"]).read_text()
+        assert 1.5 < spent(bank) <= 2
+        pilot.verify(bank)
+    assert "is not empty" in pilot.analyst.refusal("job", "report", job, "--out", pilot.root / "out")
+
+
+def test_a_sweep_that_one_bank_cannot_afford_is_refused_before_any_bank_spends(pilot):
+    pilot.bank("south", {"policy.budget": 3})
+    banks = pilot.start()
+    sweep = {"epsilon": [1, 2], "repeats": 2}
+    assert "south cannot take this job" in pilot.analyst.refusal("job", "plan", pilot.job_file(**sweep))
+    job = pilot.submit(**sweep)
+    assert re.search("job refused: .*south refused the offer: .*has 3 left", pilot.failure(job))
+    pilot.settle(job)
+    for bank in banks:
+        assert not bank.entries("answer")
+        assert "0 spent, 0 reserved" in bank("participant", "status").stdout
+
+
+def test_a_job_waits_for_the_operator_who_approves_or_rejects_it(pilot):
+    north = pilot.bank("north", {"policy.approval": True})
+    banks = pilot.start()
+    job = pilot.submit(description="For the board")
+    north.logs("job awaits approval", job)
+    assert "For the board" in north("participant", "status").stdout
+    eventually(lambda: "waiting for approval at north" in pilot.analyst("job", "status").stdout)
+    assert not any(bank.entries("answer") for bank in banks)
+    north("participant", "approve", job)
+    pilot.finish(job)
+
+    job = pilot.submit()
+    north.logs("job awaits approval", job)
+    north("participant", "reject", job)
+    assert "north refused the offer" in pilot.failure(job)
+    assert "north was not given its operator's approval in time" in pilot.failure(pilot.submit(approval_deadline=0.1))
+
+
+def test_no_reply_leaves_before_its_tick(pilot):
+    north = pilot.bank("north", {"release_tick": 0.1})
+    pilot.start()
+    began = time.monotonic()
+    pilot.settle(pilot.submit())
+    assert time.monotonic() - began >= 0.1 * (len(north.events("batch answered")) + 2)
+
+
+def test_cancelling_frees_the_budget_and_the_queue_goes_on(pilot):
+    banks = pilot.start(SLOW)
+    first, second, third = pilot.submit(epsilon=9.5), pilot.submit(), pilot.submit(epsilon=1)
+    banks[0].logs("batch answered")
+    for job in (second, first):
+        pilot.analyst("job", "cancel", job)
+    assert "job cancelled" in pilot.failure(first)
+    assert "has no report" in pilot.analyst.refusal("job", "report", first, "--out", pilot.root / "out")
+    banks[0].logs("batch answered", third)
+    assert {entry["job"] for entry in banks[0].entries("answer")} == {first, third}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"epsilom": 1}, "line 1: epsilom is not a known setting"),
+        ({"epsilon": -1}, "line 1: epsilon"),
+        ({"banks": ["north"], "quorum": 2}, "quorum is 2"),
+        ({"banks": ["../north"]}, "a bank's name"),
+        ({"banks": ["north"], "deadline": 0}, "a deadline is 0"),
+        ({}, "no bank has joined"),
+        ({"banks": ["north"], "epsilon": [1, 2], "repeats": 1000000}, "repeats|runs"),
+        ({"banks": ["north"], "epsilon": 0.00001}, "epsilon|ε"),
+    ],
+)
+def test_a_bad_job_or_one_past_a_limit_is_refused_when_it_is_planned(pilot, settings, message):
+    pilot.start_coordinator()
+    for command in ("plan", "submit"):
+        assert re.search(message, pilot.analyst.refusal("job", command, pilot.job_file(**settings)))
+    assert pilot.analyst("job", "status").stdout == ""
+
+
+def test_refreshed_data_is_used_without_refreshing_the_budget_and_a_bad_file_stays_at_the_bank(pilot):
+    north = pilot.bank("north", {"data.refresh": 0.1, "policy.budget": 2.5})
+    pilot.start()
+    pilot.finish(pilot.submit(epsilon=1))
+    (north.folder / "data.csv").write_text(transactions("north") + "9999,2020-01-01 00:00:00,SECRET,web,0\n")
+    assert "SECRET" in north.logs("data not refreshed")["reason"]
+    pilot.finish(pilot.submit(epsilon=1))
+    (north.folder / "data.csv").write_text(transactions("north", rows=3000))
+    north.logs("data loaded", times=2)
+    assert len(north.entries("data")) == 2
+    assert "north refused the offer" in pilot.failure(pilot.submit(epsilon=1))
+    shared = [
+        north.folder / "ledger/audit.jsonl",
+        *filter(lambda path: path.is_file(), pilot.coordinator.folder.rglob("*")),
+    ]
+    assert not any(b"SECRET" in path.read_bytes() for path in shared)
+
+
+def test_check_names_each_problem_and_works_beside_the_daemon(pilot):
+    north = pilot.bank("north", {"data.until": "2020-05-31"})
+    assert "FAILED connection: cannot connect" in north("participant", "check", status=1).stdout
+    pilot.start()
+    assert "1000 rows are in use" in north("participant", "check").stdout
+    (north.folder / "data.csv").write_text("id,time,channel,fraud\n")
+    assert re.search("FAILED data: .*amount", north("participant", "check", status=1).stdout)
+
+
+def test_a_daemon_needs_a_budget_and_a_ledger_of_its_own(pilot):
+    north = pilot.start()[1]
+    assert "in use" in north.refusal("participant", "run")
+    north.stop()
+    shutil.rmtree(north.folder / "ledger")
+    assert "ledger" in north.refusal("participant", "run")
+    assert not (north.folder / "ledger/audit.jsonl").exists()
+    north.configure({"policy.budget": None})
+    assert "budget is missing" in north.refusal("participant", "run")
+
+
+def test_a_ledger_behind_the_coordinators_receipt_stops_the_daemon_until_it_is_restored(pilot):
+    north = pilot.bank("north")
+    shutil.copytree(north.folder / "ledger", pilot.root / "backup")
+    pilot.start()
+    pilot.settle(pilot.submit())
+    north.stop()
+    shutil.rmtree(north.folder / "ledger")
+    shutil.copytree(pilot.root / "backup", north.folder / "ledger")
+    assert "receipt" in north.refusal("participant", "run")
+    north("participant", "restore", "--reason", "The disk failed")
+    north.configure({"policy.budget": 12})
+    assert "10 spent, 0 reserved, 2 left" in north("participant", "raise-budget", "--reason", "The board agreed").stdout
+    north.start()
+    pilot.finish(pilot.submit())
+
+
+def test_the_status_page_shows_banks_budgets_jobs_and_reports_and_changes_nothing(pilot):
+    banks = pilot.start()
+    job = pilot.submit(description="<script>alert(1)</script>")
+    pilot.settle(job)
+    banks[0].stop()
+    eventually(lambda: 'hanse_bank_connected{bank="east"} 0\n' in pilot.get("/metrics"))
+    metrics = dict(line.split() for line in pilot.get("/metrics").splitlines() if not line.startswith("#"))
+    assert metrics['hanse_jobs{state="finished"}'] == "1"
+    assert float(metrics['hanse_bank_spent_epsilon{bank="north"}']) == pytest.approx(spent(banks[1]), rel=1e-5)
+    assert pilot.get("/health") == "ok\n"
+    page = pilot.get("/")
+    assert "&lt;script&gt;alert(1)" in page and "<script>alert" not in page
+    assert "north" in pilot.get("/" + re.search(r'href="(jobs/[^"]+)"', page)[1])
+    for path, options, code in [
+        ("/", {"data": b""}, 405),
+        (f"/jobs/{job}/../../../hub.key", {}, 404),
+        ("/", {"headers": {"Host": "rebound.example.org"}}, 403),
+    ]:
+        with pytest.raises(urllib.error.HTTPError) as refusal:
+            pilot.get(path, **options)
+        with refusal.value:
+            assert refusal.value.code == code
