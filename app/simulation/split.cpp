@@ -96,7 +96,7 @@ std::vector<std::vector<std::string>> share_out(std::map<std::string, Value>& va
   std::vector<Value*> by_size;
   by_size.reserve(values.size());
   for (auto& [key, value] : values) by_size.push_back(&value);
-  std::ranges::stable_sort(by_size, std::greater(), &Value::rows);
+  std::ranges::sort(by_size, std::greater(), &Value::rows);
   std::vector<std::size_t> rows(banks);
   std::vector<std::vector<std::string>> texts(banks);
   for (Value* value : by_size) {

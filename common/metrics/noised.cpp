@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <ranges>
 
 #include "common/metrics/ranking.hpp"
 #include "common/model/scorer.hpp"
@@ -26,8 +27,8 @@ std::vector<double> without_negatives(const std::vector<double>& counts) {
   };
   std::vector<Pool> pools;
   double running = 0;
-  for (auto count = counts.rbegin(); count != counts.rend(); ++count) {
-    Pool pool{running += *count, 1};
+  for (const double count : std::views::reverse(counts)) {
+    Pool pool{running += count, 1};
     for (; !pools.empty() && pools.back().mean() >= pool.mean(); pools.pop_back()) {
       pool = {pool.sum + pools.back().sum, pool.cells + pools.back().cells};
     }

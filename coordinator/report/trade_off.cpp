@@ -30,7 +30,7 @@ Measurement mean_of(const auto& items, const auto& estimate_of) {
 
 Budget budget_of(std::vector<const RunResult*> repeats) {
   const auto pooled = [](const RunResult* run) { return run->evaluation.pooled; };
-  std::ranges::stable_sort(repeats, {}, [&](auto* run) { return std::fmax(pooled(run).metrics[kHeadline], 0); });
+  std::ranges::sort(repeats, {}, [&](auto* run) { return std::fmax(pooled(run).metrics[kHeadline], 0); });
   const RunResult* typical = repeats[(repeats.size() - 1) / 2];
   Budget budget{.epsilon = typical->outcome.epsilon, .pooled = mean_of(repeats, pooled), .typical = typical};
   for (std::size_t bank = 0; bank < typical->evaluation.banks.size(); ++bank) {
