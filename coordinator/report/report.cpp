@@ -17,11 +17,9 @@ std::string counted(std::size_t count, std::string_view thing) {
 Html summary_section(const Results& results, const TradeOff& trade_off) {
   const Budget& budget = trade_off.featured();
   const auto shown = [&](Metric metric) { return display(metric, budget.pooled.metrics[metric]); };
-  const char* const unproven = trade_off.budgets.size() > 1 ? "Largest budget tried" : "Privacy budget";
-  std::vector<Fact> figures{{trade_off.sufficient           ? "Smallest sufficient budget"
-                             : trade_off.budgets.size() > 1 ? "Largest budget tried"
-                                                            : "Privacy budget",
-                             label(budget), html("for one {}, in one run", name_of(results.unit()))},
+  const char* const budget_title = trade_off.budgets.size() > 1 ? "Largest budget tried" : "Privacy budget";
+  std::vector<Fact> figures{{trade_off.sufficient ? "Smallest sufficient budget" : budget_title, label(budget),
+                             html("for one {}, in one run", name_of(results.unit()))},
                             {"Average precision", shown(kHeadline),
                              trade_off.alone ? html("{:.3f} pooled, {:.3f} for a bank alone", trade_off.pooled_score,
                                                     trade_off.alone->metrics[kHeadline])
