@@ -18,16 +18,16 @@ enum class Decimal : std::uint8_t { point, comma };
 template <>
 inline constexpr auto kNames<Decimal> = std::array{"point", "comma"};
 
-enum class DateOrder : std::uint8_t { dmy, mdy };
+enum class DateOrder : std::uint8_t { dmy, mdy, ymd };
 template <>
-inline constexpr auto kNames<DateOrder> = std::array{"dmy", "mdy"};
+inline constexpr auto kNames<DateOrder> = std::array{"dmy", "mdy", "ymd"};
 
 /// What is left unset is worked out from the file, and an ambiguous file is refused.
 struct CsvFormat {
   std::string encoding;   // A name that iconv knows. Empty for UTF-8.
   std::string separator;  // One character, or "tab".
   std::optional<Decimal> decimal;
-  std::optional<DateOrder> date_order;    // Of dates that end in their year.
+  std::optional<DateOrder> date_order;    // Of dates that do not start with a year of four digits.
   std::optional<std::size_t> skip_lines;  // Above the header.
   bool header = true;                     // Without one, the columns are named 1, 2, 3...
   std::vector<std::string> missing;       // Spellings of a missing value, beside the usual ones.

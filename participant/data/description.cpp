@@ -37,7 +37,10 @@ std::string summary(const Dataset& dataset, const CsvFile& csv, const CsvFormat&
   if (unlabelled > 0) text += fmt::format(", {} unlabelled", unlabelled);
   if (csv.header().title_lines > 0) text += fmt::format("; the table starts on line {}", csv.header().title_lines + 1);
   if (format.decimal == Decimal::comma) text += "; decimal commas";
-  if (format.date_order) text += format.date_order == DateOrder::dmy ? "; dates day first" : "; dates month first";
+  if (format.date_order) {
+    text +=
+        fmt::format("; dates {} first", std::array{"day", "month", "year"}.at(static_cast<int>(*format.date_order)));
+  }
   return text + "\n";
 }
 

@@ -45,7 +45,9 @@ struct Moment {
 };
 
 /// A date, a time of day, or both.
-Readings<Moment> read_moment(std::string_view cell);
+Readings<Moment> read_moment(std::string_view cell, std::optional<DateOrder> order = {});
+/// Six or eight digits, year first unless `order` says otherwise, or nine or ten, which are seconds since 1970.
+std::optional<Moment> read_compact_date(std::string_view cell, std::optional<DateOrder> order);
 
 /// Equal but for the case of ASCII letters.
 inline bool same_word(std::string_view left, std::string_view right) {

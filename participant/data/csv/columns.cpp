@@ -24,7 +24,7 @@ namespace {
 }
 
 std::optional<Moment> decode_moment(const CsvField& field, std::size_t row) {
-  const auto readings = read_moment(field[row]);
+  const auto readings = read_moment(field[row], field.format.date_order);
   if (!field.format.missing.empty() && is_missing(field[row], field.format)) return std::nullopt;
   if (const auto moment = readings.under(field.format.date_order)) return moment;
   if (is_missing_quantity(field[row], field.format)) return std::nullopt;
@@ -68,6 +68,29 @@ std::vector<std::optional<Moment>> decode_moments(const CsvField& field) {
   std::vector<std::optional<Moment>> moments(field.size());
   for (std::size_t row = 0; row < moments.size(); ++row) moments[row] = decode_moment(field, row);
   return moments;
+}
+
+std::vector<Moment> decode_dates(const CsvField& field) {
+  constexpr std::int64_t kYear1900 = -2'208'988'800, kYear2200 = 7'258'118'400;
+  std::vector<Moment> dates(field.size());
+  for (std::size_t row = 0; row < dates.size(); ++row) {
+    const std::string_view cell = field[row];
+    if (row > 0 && cell == field[row - 1]) {
+      dates[row] = dates[row - 1];
+      continue;
+    }
+    auto date = read_compact_date(without_zero_fraction(cell), field.format.date_order);
+    if (!date) date = read_moment(cell, field.format.date_order).under(field.format.date_order);
+    if (!date && read_number(cell).any()) {
+      field.reject(row, "is not a date such as 240131 or 20240131: correct it, or give its order with --date-order");
+    }
+    if (!date) date = decode_moment(field, row);
+    if (!date) field.reject(row, "is missing, and each row needs its date: fill it in or remove the row");
+    if (cell.find(':') < 3) field.reject(row, "is a time of day, and each row needs its date");
+    if (date->local < kYear1900 || date->local >= kYear2200) field.reject(row, "is not in the years 1900 to 2199");
+    dates[row] = *date;
+  }
+  return dates;
 }
 
 std::vector<std::int64_t> decode_times(const CsvField& field) {

@@ -25,6 +25,9 @@ std::vector<Number> decode_numbers(const CsvField& field, double offset = 0);
 
 std::vector<std::optional<Moment>> decode_moments(const CsvField& field);
 
+/// For a column that must hold dates, so that digits such as 240131 are one too. None may be missing.
+std::vector<Moment> decode_dates(const CsvField& field);
+
 /// Moments as seconds since 1970 in UTC, or numbers rounded down. None may be missing.
 std::vector<std::int64_t> decode_times(const CsvField& field);
 

@@ -1,5 +1,6 @@
 // date::parse() needs a stream and a known format for each cell, and takes a microsecond; this takes any usual form.
 #include <array>
+#include <charconv>
 #include <chrono>
 
 #include "participant/data/csv/cells.hpp"
@@ -72,7 +73,7 @@ std::optional<std::int64_t> midnight(Part year, Part month, Part day) {
   return std::chrono::sys_seconds(std::chrono::sys_days(date)).time_since_epoch().count();
 }
 
-Readings<std::int64_t> read_date(Scanner& text) {
+Readings<std::int64_t> read_date(Scanner& text, bool year_first) {
   const auto first = text.date_part();
   const char mark = first ? text.date_separator() : 0;
   const auto second = mark != 0 ? text.date_part() : std::nullopt;
@@ -80,7 +81,7 @@ Readings<std::int64_t> read_date(Scanner& text) {
   const auto third = text.date_part();
   if (!third) return {};
   const auto either_way = [](auto date) { return Readings<std::int64_t>{date, date}; };
-  if (first->digits == 4) return either_way(midnight(*first, *second, *third));
+  if (first->digits == 4 || year_first) return either_way(midnight(*first, *second, *third));
   if (first->digits == 0) return either_way(midnight(*third, *first, *second));
   if (second->digits == 0) return either_way(midnight(*third, *second, *first));
   // Short numbers with spaces or points between them are more often codes and versions.
@@ -121,10 +122,10 @@ std::optional<Moment> read_time_of_day(Scanner text) {
 
 }  // namespace
 
-Readings<Moment> read_moment(std::string_view cell) {
+Readings<Moment> read_moment(std::string_view cell, std::optional<DateOrder> order) {
   Scanner text(cell);
   if (const auto time = read_time_of_day(text)) return {time, time};
-  const auto dates = read_date(text);
+  const auto dates = read_date(text, order == DateOrder::ymd);
   if (!dates.any()) return {};
   std::optional<Moment> time = Moment{};
   if (!text.done()) time = text.take('T') || text.take(' ') || text.take(", ") ? read_time_of_day(text) : std::nullopt;
@@ -132,6 +133,24 @@ Readings<Moment> read_moment(std::string_view cell) {
     return date && time ? std::optional(Moment{*date + time->local, time->zone}) : std::nullopt;
   };
   return {on(dates.first), on(dates.second)};
+}
+
+std::optional<Moment> read_compact_date(std::string_view cell, std::optional<DateOrder> order) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
+  if (error != std::errc() || end != cell.end() || number < 0) return {};
+  if (cell.size() == 9 || cell.size() == 10) return Moment{number};
+  if (cell.size() != 6 && cell.size() != 8) return {};
+  const int year_digits = static_cast<int>(cell.size()) - 4;
+  // Eight digits with the year last have 19 or 20 where the month would be, so they never pass for year first.
+  const bool year_first = order.value_or(DateOrder::ymd) == DateOrder::ymd ||
+                          (year_digits == 4 && cell[4] < '2' && cell.substr(4, 2) != "19");
+  Scanner text(cell);
+  const Part first = text.digits(year_first ? year_digits : 2), second = text.digits(2), third = text.digits(4);
+  const auto date = year_first                ? midnight(first, second, third)
+                    : order == DateOrder::dmy ? midnight(third, second, first)
+                                              : midnight(third, first, second);
+  return date ? std::optional(Moment{*date}) : std::nullopt;
 }
 
 }  // namespace hanse
