@@ -28,7 +28,9 @@ FileEvaluation evaluate_file(const Model& model, const DataFile& file, const Eva
     fail("the alert rate is {}: give a share above 0 and up to 1", options.alert_rate);
   }
   Schema schema = model.schema;
-  schema.id = schema.customer = schema.time = "";  // No metric needs them, so the file need not have them.
+  schema.id = "";  // No metric needs these, so the file need not have them unless a feature does.
+  if (schema.features.empty()) schema.customer = schema.time = "";
+  for (Behaviour& feature : schema.features) feature.of = feature.operand_text(schema);  // Whatever --amount says.
   if (!options.amount.empty()) schema.amount = options.amount;
   ReadOptions read;
   if (!options.compare.empty()) read.numbers = {options.compare};

@@ -165,6 +165,7 @@ Receipt Gate::finish(const std::string& job, const JobEnd& end) {
 }
 
 void Gate::load(Snapshot snapshot) {
+  require_private_behaviours(snapshot.silo->schema());
   const Lock lock(mutex_);
   const Account& account = ledger_->account();
   if (snapshot.silo->unit() != account.terms().unit) {

@@ -1,4 +1,4 @@
-// Applies a model to a file of any length, in constant memory.
+// Applies a model to a file of any length, in constant memory unless a feature reads other rows.
 #pragma once
 
 #include <ostream>

@@ -109,6 +109,15 @@ void add_role_flags(CLI::App& command, Roles& roles) {
   add("--customer", roles.customer, "Protect all of a customer's rows together");
   add("--time", roles.time, "When each row happened");
   add("--amount", roles.amount, "The money at stake; by default a column named like it");
+  command.add_flag("--behaviour", roles.behaviour, "Add the usual features of a customer's history")->group("Columns");
+  const auto load = [&roles](const std::string& path) {
+    const Settings file = Settings::load(path);
+    roles.features = read_behaviours(file);
+    file.finish();
+  };
+  command.add_option_function<std::string>("--features", load, "TOML file with a [[feature]] for each further feature")
+      ->type_name("FILE")
+      ->group("Columns");
 }
 
 void add_data_commands(CLI::App& app) {

@@ -14,8 +14,8 @@ void add_format_flags(CLI::App& command, CsvFormat& format);
 /// --mapping FILE: a TOML file with a bank's own names and spellings.
 void add_mapping_flag(CLI::App& command, Mapping& mapping);
 
-/// --label, --positive, --ignore, --category, --id, --customer, --time and --amount. infer_dataset() asks for a missing
-/// label.
+/// --label, --positive, --ignore, --category, --id, --customer, --time, --amount, --behaviour and --features.
+/// infer_dataset() asks for a missing label.
 void add_role_flags(CLI::App& command, Roles& roles);
 
 }  // namespace hanse::cli

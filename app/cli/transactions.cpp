@@ -10,6 +10,8 @@
 namespace hanse::cli {
 namespace {
 
+using namespace transactions;
+
 struct LogFlags {
   DataFile data;
   LogColumns columns;

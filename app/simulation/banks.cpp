@@ -24,7 +24,7 @@ Dataset read_data(const Simulation& simulation, const ReadOptions& options) {
   }
   if (simulation.schema.empty()) return infer_dataset(simulation.data, roles, options);
   if (!(roles.label + roles.positive + roles.id + roles.customer + roles.time + roles.amount).empty() ||
-      !roles.ignore.empty() || !roles.categories.empty()) {
+      !roles.ignore.empty() || !roles.categories.empty() || roles.behaviour || !roles.features.empty()) {
     fail("--schema already gives every column its role: leave out --label, --ignore and the like");
   }
   return read_dataset(simulation.data, load_schema(simulation.schema), options);

@@ -76,6 +76,7 @@ std::vector<Input> Schema::inputs() const {
       inputs.push_back(category(column.name + kWeekday, {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}));
     }
   }
+  for (const Behaviour& feature : features) inputs.push_back({feature.name, {}});
   return inputs;
 }
 
@@ -86,7 +87,7 @@ void Schema::validate() const {
   if (!negative.empty() && match_key(negative) == match_key(positive)) {
     fail("the schema spells both fraud and genuine '{}'", positive);
   }
-  if (columns.empty() || columns.size() > kMaxColumns) {
+  if ((columns.empty() && features.empty()) || columns.size() > kMaxColumns) {
     fail("the schema has {} columns: it needs from 1 to {}", columns.size(), kMaxColumns);
   }
   std::set<std::string> names{""};
@@ -103,6 +104,7 @@ void Schema::validate() const {
   }
   for (const std::string& role : {id, customer, time, amount}) names.insert(match_key(role));
   if (names.contains(match_key(label))) fail("the label '{}' cannot also be an input or have a role", label);
+  validate_behaviours(*this);
 }
 
 void to_json(nlohmann::json& json, const Schema& schema) {
@@ -114,6 +116,7 @@ void to_json(nlohmann::json& json, const Schema& schema) {
     if (column.kind == ColumnKind::category) entry["levels"] = column.levels;
     if (column.offset != 0) entry["offset"] = column.offset;
   }
+  if (!schema.features.empty()) json["features"] = schema.features;
 }
 
 void from_json(const nlohmann::json& json, Schema& schema) {
@@ -123,7 +126,8 @@ void from_json(const nlohmann::json& json, Schema& schema) {
             .id = json.value("id", ""),
             .customer = json.value("customer", ""),
             .time = json.value("time", ""),
-            .amount = json.value("amount", "")};
+            .amount = json.value("amount", ""),
+            .features = json.value("features", std::vector<Behaviour>())};
   for (const nlohmann::json& entry : json.at("columns")) {
     schema.columns.push_back({.name = entry.at("name"),
                               .kind = parse_name<ColumnKind>(entry.at("kind").get<std::string>(), "a column's kind"),

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/base/names.hpp"
+#include "common/model/behaviour.hpp"
 
 namespace hanse {
 
@@ -43,6 +44,7 @@ struct Schema {
   std::string customer;
   std::string time;
   std::string amount;
+  std::vector<Behaviour> features;  // Further inputs, after those of the columns.
 
   std::vector<Input> inputs() const;
   /// SHA-256 of the schema's meaning, in hexadecimal. Banks compare it on joining.

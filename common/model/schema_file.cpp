@@ -47,6 +47,7 @@ std::string to_toml(const Schema& schema) {
       "# Take a category's levels from a code list and not from a bank's rows. Any further value counts as \"other\".\n"
       "# A number that varies only after its sixth digit needs an `offset`, which is subtracted from it.\n";
   for (const Column& column : schema.columns) text += column_toml(column);
+  for (const Behaviour& feature : schema.features) text += to_toml(feature);
   return text;
 }
 
@@ -63,6 +64,7 @@ Schema load_schema(const std::filesystem::path& path) {
   file.read("amount", schema.amount);
   for (const Settings& table : file.require<std::vector<Settings>>("column"))
     schema.columns.push_back(read_column(table));
+  schema.features = read_behaviours(file);
   file.finish();
   try {
     schema.validate();

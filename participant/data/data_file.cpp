@@ -46,6 +46,8 @@ Roles read_roles(const Settings& table) {
   table.read("customer", roles.customer);
   table.read("time", roles.time);
   table.read("amount", roles.amount);
+  table.read("behaviour", roles.behaviour);
+  roles.features = read_behaviours(table);
   return roles;
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/base/calendar.hpp"
 #include "participant/data/csv/survey.hpp"
+#include "participant/data/history.hpp"
 
 namespace hanse {
 namespace {
@@ -21,9 +23,26 @@ const std::string& own_name(const Mapping& mapping, const std::string& name) {
   return own != nullptr ? *own : name;
 }
 
+bool features_need_time(const Schema& schema) {
+  return std::ranges::any_of(schema.features,
+                             [](const Behaviour& each) { return each.kind != BehaviourKind::formula; });
+}
+
+bool features_need_customer(const Schema& schema) {
+  return std::ranges::any_of(schema.features,
+                             [](const Behaviour& each) { return each.reads_other_rows() && each.by.empty(); });
+}
+
 std::vector<std::string> schema_names(const Schema& schema, bool labels_and_roles) {
   std::vector<std::string> names;
   if (labels_and_roles) names = {schema.label, schema.id, schema.customer, schema.time, schema.amount};
+  if (features_need_time(schema)) names.push_back(schema.time);
+  if (features_need_customer(schema)) names.push_back(schema.customer);
+  for (const Behaviour& feature : schema.features) {
+    const Formula operand = feature.operand(schema);
+    names.insert(names.end(), operand.columns().begin(), operand.columns().end());
+    names.push_back(feature.by);
+  }
   std::erase(names, "");
   for (const Column& column : schema.columns) names.push_back(column.name);
   return names;
@@ -108,7 +127,7 @@ std::vector<std::string> needed_columns(const DataFile& file, const Schema& sche
 
 RowDecoder::RowDecoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
                        std::optional<CsvFormat> format)
-    : file_name_(csv.name()), spellings_(schema, file) {
+    : file_name_(csv.name()), schema_(schema), spellings_(schema, file) {
   const auto field_of = [&](const std::string& name) { return csv.field(own_name(file.mapping, name)); };
   std::vector<std::size_t> quantities;
   for (const Column& column : schema.columns) {
@@ -121,6 +140,14 @@ RowDecoder::RowDecoder(CsvFile& csv, const DataFile& file, const Schema& schema,
     if (!schema.customer.empty()) customer_ = field_of(schema.customer);
     if (!schema.time.empty()) time_ = quantities.emplace_back(field_of(schema.time));
     if (!schema.amount.empty()) amount_ = quantities.emplace_back(field_of(schema.amount));
+  }
+  if (features_need_time(schema) && !time_) time_ = quantities.emplace_back(field_of(schema.time));
+  if (features_need_customer(schema)) customer_ = field_of(schema.customer);
+  for (const Behaviour& feature : schema.features) {
+    Operand& operand = operands_.emplace_back(Operand{feature.operand(schema)});
+    for (const std::string& name : operand.formula.columns())
+      operand.fields.push_back(quantities.emplace_back(field_of(name)));
+    if (!feature.by.empty()) owners_.push_back(field_of(feature.by));
   }
   for (const std::string& name : options.texts) texts_.push_back(csv.field(name));
   for (const std::string& name : options.numbers) numbers_.push_back(quantities.emplace_back(csv.field(name)));
@@ -138,6 +165,25 @@ void RowDecoder::decode_input(const Source& source, const CsvField& field, Table
       const std::size_t other = source.column.levels.size();
       return static_cast<float>(level != source.levels.end() ? level->second : other + is_missing(cell, format_));
     }));
+  }
+}
+
+void RowDecoder::decode_features(const Records& records, std::span<const Moment> dates, Table& table) const {
+  for (std::size_t index = 0; index < operands_.size(); ++index) {
+    std::vector<float>& values = table.inputs.emplace_back(records.size());
+    const BehaviourKind kind = schema_.features[index].kind;
+    if (kind == BehaviourKind::hour) {
+      std::ranges::transform(dates, values.begin(),
+                             [](Moment date) { return (date.local - day_of(date.local) * kSecondsInDay) / 3600; });
+    } else if (kind == BehaviourKind::weekend) {
+      std::ranges::transform(dates, values.begin(), [](Moment date) { return is_weekend(day_of(date.local)); });
+    } else {
+      const auto& [formula, fields] = operands_[index];
+      std::vector<std::vector<double>> columns(fields.size());
+      std::ranges::transform(fields, columns.begin(),
+                             [&](std::size_t field) { return decode_numbers<double>({records, field, format_}); });
+      std::ranges::transform(formula.evaluate(columns, records.size()), values.begin(), finite_or_missing);
+    }
   }
 }
 
@@ -162,12 +208,27 @@ Dataset RowDecoder::decode(const Records& records) const {
   }
   if (id_) table.ids = decode_identifiers(at(*id_));
   if (customer_) table.customers = decode_identifiers(at(*customer_));
-  if (time_) table.times = decode_times(at(*time_));
+  std::vector<Moment> dates;
+  if (std::ranges::any_of(schema_.features, &Behaviour::needs_dates)) {
+    dates = decode_dates(at(*time_));
+    std::ranges::transform(dates, std::back_inserter(table.times), &Moment::utc);
+  } else if (time_) {
+    table.times = decode_times(at(*time_));
+  }
+  decode_features(records, dates, table);
+  for (const std::size_t field : owners_) batch.owners.push_back(decode_identifiers(at(field)));
   if (amount_) table.amounts = amount_input ? table.inputs[*amount_input] : decode_numbers<float>(at(*amount_));
   std::ranges::replace_if(table.amounts, [](float amount) { return std::isnan(amount); }, 0.0F);
   for (const std::size_t field : texts_) batch.texts.push_back(decode_texts(at(field)));
   for (const std::size_t field : numbers_) batch.numbers.push_back(decode_numbers<double>(at(field)));
   return batch;
+}
+
+void RowDecoder::complete(const CsvFile& csv, Dataset& all) const {
+  if (std::ranges::any_of(schema_.features, &Behaviour::needs_dates)) {
+    check_year_first(csv, *time_, all.table.size(), [&](std::size_t row) { return day_of(all.table.times[row]); });
+  }
+  look_back(schema_, all);
 }
 
 void RowDecoder::finish() const {

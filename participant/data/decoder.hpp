@@ -23,6 +23,8 @@ class RowDecoder {
   Dataset decode(const Records& records) const;
   /// Fails on what only the whole file shows.
   void finish() const;
+  /// Completes the features of all the file's rows.
+  void complete(const CsvFile& csv, Dataset& all) const;
   const CsvFormat& format() const { return format_; }
 
  private:
@@ -32,15 +34,23 @@ class RowDecoder {
     std::map<std::string, std::size_t> levels;  // From each spelling's key.
   };
 
+  struct Operand {
+    Formula formula;
+    std::vector<std::size_t> fields;  // One for each of its columns.
+  };
+
+  void decode_features(const Records& records, std::span<const Moment> dates, Table& table) const;
   void decode_input(const Source& source, const CsvField& field, Table& table) const;
   std::vector<Label> decode_labels(const CsvField& field) const;
 
   std::string file_name_;
+  Schema schema_;
   CsvFormat format_;
   LabelSpellings spellings_;
   std::vector<Source> sources_;
+  std::vector<Operand> operands_;  // One for each feature.
   std::optional<std::size_t> label_, id_, customer_, time_, amount_;
-  std::vector<std::size_t> texts_, numbers_;
+  std::vector<std::size_t> texts_, numbers_, owners_;
 };
 
 /// Every row of the file. The result has no schema or description yet.

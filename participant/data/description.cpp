@@ -75,6 +75,9 @@ std::string describe(const Dataset& dataset, const CsvFile& csv, const CsvFormat
     text += describe_column(column.name, name_of(column.kind), remarks(column, tallies[input]));
     input += column.kind == ColumnKind::timestamp ? 2 : 1;
   }
+  for (const Behaviour& feature : schema.features) {
+    text += describe_column(feature.name, "feature", remarks({}, tallies[input++]));
+  }
   if (!schema.id.empty()) text += describe_column(schema.id, "id", "keeps a row in its fold");
   if (!schema.customer.empty()) text += describe_column(schema.customer, "customer", "the unit of privacy");
   if (!schema.time.empty()) text += describe_column(schema.time, "time", "orders the rows");

@@ -88,7 +88,9 @@ class Inference {
                .id = spelled(roles.id),
                .customer = spelled(roles.customer),
                .time = spelled(roles.time),
-               .amount = spelled(roles.amount)};
+               .amount = spelled(roles.amount),
+               .features = roles.behaviour ? usual_behaviours() : std::vector<Behaviour>()};
+    schema_.features.insert(schema_.features.end(), roles.features.begin(), roles.features.end());
     list_candidates(roles);
     if (!roles.positive.empty() && file.mapping.fraud.empty() && file.mapping.genuine.empty()) find_negative();
   }
@@ -187,6 +189,7 @@ class Inference {
         schema.amount = candidate.name;
       }
     }
+    validate_behaviours(schema);
     const RowDecoder decoder(csv_, file_, schema, options, settle_format(std::as_const(csv_), quantities));
     Dataset dataset = load_rows(csv_, decoder);
     if (dataset.table.size() == 0) fail("{} has a header and no rows", csv_.name());
@@ -198,7 +201,7 @@ class Inference {
       if (!candidate.is_input() && !candidate.ignored)
         left_out += describe_column(candidate.name, "left out", candidate.verdict.left_out);
     }
-    if (dataset.schema.columns.empty()) fail("{} has no column to learn from\n{}", csv_.name(), left_out);
+    if (dataset.schema.inputs().empty()) fail("{} has no column to learn from\n{}", csv_.name(), left_out);
     dataset.schema.validate();
     dataset.description = describe(dataset, csv_, decoder.format()) + left_out;
     return dataset;

@@ -17,10 +17,12 @@ struct Roles {
   std::string id;
   std::string customer;
   std::string time;
-  std::string amount;  // By default, a column that is plainly named as one.
+  std::string amount;      // By default, a column that is plainly named as one.
+  bool behaviour = false;  // Adds usual_behaviours().
+  std::vector<Behaviour> features;
 };
 
-/// Reads the keys label, positive, ignore, category, id, customer, time and amount.
+/// Reads the keys label, positive, ignore, category, id, customer, time, amount and behaviour, and any [[feature]].
 Roles read_roles(const Settings& table);
 
 /// Infers the schema and reads the rows under it. Levels come from the rows, so this is for data held in one place.

@@ -1,11 +1,13 @@
 #include "participant/data/reader.hpp"
 
 #include <sys/mman.h>
+#include <tbb/parallel_for.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "participant/data/decoder.hpp"
 #include "participant/data/description.hpp"
+#include "participant/data/history.hpp"
 
 namespace hanse {
 namespace {
@@ -28,6 +30,7 @@ class Collector {
     append(table.times, batch.table.times);
     append(table.amounts, batch.table.amounts);
     for (std::size_t index = 0; index < all_.numbers.size(); ++index) append(all_.numbers[index], batch.numbers[index]);
+    for (std::size_t index = 0; index < all_.owners.size(); ++index) append(all_.owners[index], batch.owners[index]);
     for (std::size_t index = 0; index < all_.texts.size(); ++index) add_text(index, batch.texts[index]);
   }
 
@@ -69,13 +72,40 @@ class Collector {
   std::vector<boost::unordered_flat_map<std::string, std::uint32_t>> codes_;
 };
 
+/// Every batch, with its features complete. Each keeps its texts as they were written.
+std::vector<Dataset> batches_with_history(CsvFile& csv, const RowDecoder& decoder) {
+  Collector collector(csv, decoder);
+  std::vector<Dataset> batches;
+  csv.scan([&](const Records& records) {
+    return [&, batch = decoder.decode(records)]() mutable {
+      collector.add(batch);
+      batches.push_back({.table = {.labels = std::move(batch.table.labels)},
+                         .texts = std::move(batch.texts),
+                         .numbers = std::move(batch.numbers)});
+    };
+  });
+  Dataset all = collector.take();
+  decoder.complete(csv, all);
+  for (auto& input : all.table.inputs) {
+    const std::vector<float> whole = std::move(input);
+    auto next = whole.begin();
+    for (Dataset& batch : batches) {
+      const auto first = std::exchange(next, next + std::ssize(batch.table.labels));
+      batch.table.inputs.emplace_back(first, next);
+    }
+  }
+  return batches;
+}
+
 }  // namespace
 
 Dataset load_rows(CsvFile& csv, const RowDecoder& decoder) {
   Collector collector(csv, decoder);
   csv.scan([&](const Records& records) { return [&, batch = decoder.decode(records)] { collector.add(batch); }; });
   decoder.finish();
-  return collector.take();
+  Dataset dataset = collector.take();
+  decoder.complete(csv, dataset);
+  return dataset;
 }
 
 Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options) {
@@ -92,7 +122,15 @@ void stream_dataset(const DataFile& file, const Schema& schema, const ReadOption
                     const std::function<void(const std::string&)>& emit) {
   CsvFile csv(file, needed_columns(file, schema, options), Passes::one);
   const RowDecoder decoder(csv, file, schema, options);
-  csv.scan([&](const Records& records) { return [&, text = convert(decoder.decode(records))] { emit(text); }; });
+  if (has_history(schema)) {
+    std::vector<Dataset> batches = batches_with_history(csv, decoder);
+    std::vector<std::string> texts(batches.size());
+    tbb::parallel_for(std::size_t{0}, texts.size(),
+                      [&](std::size_t i) { texts[i] = convert(std::exchange(batches[i], {})); });
+    std::ranges::for_each(texts, emit);
+  } else {
+    csv.scan([&](const Records& records) { return [&, text = convert(decoder.decode(records))] { emit(text); }; });
+  }
   decoder.finish();
 }
 

@@ -32,6 +32,8 @@ struct Dataset {
   Table table;
   std::vector<TextColumn> texts;             // One for each of ReadOptions::texts.
   std::vector<std::vector<double>> numbers;  // One for each of ReadOptions::numbers, NaN where missing.
+  /// Only while reading: for each feature with a `by`, a hash of that column.
+  std::vector<std::vector<std::uint64_t>> owners;
   /// Lines for the operator: rows, labels, each column's kind and missing values, and what was left out and why.
   /// It holds exact statistics, so it never leaves a bank.
   std::string description;
@@ -40,8 +42,9 @@ struct Dataset {
 /// Columns match by name, in any order and letter case. A file with a header and no rows gives an empty table.
 Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options = {});
 
-/// Reads in constant memory. `convert` runs on several threads, on a batch of rows each time, and `emit` gets its
-/// results one at a time in the file's order. A batch has no schema or description, and its texts are as written.
+/// Reads in constant memory, unless a feature reads other rows. `convert` runs on several threads, on a batch of rows
+/// each time, and `emit` gets its results one at a time in the file's order. A batch has no schema or description, and
+/// its texts are as written.
 void stream_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options,
                     const std::function<std::string(const Dataset&)>& convert,
                     const std::function<void(const std::string&)>& emit);

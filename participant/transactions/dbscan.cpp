@@ -7,7 +7,7 @@
 
 #include "participant/transactions/methods.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 namespace {
 
 constexpr int kEps = 2;
@@ -94,4 +94,4 @@ std::vector<Found> find_by_dbscan(Payments payments) {
   return found;
 }
 
-}  // namespace hanse
+}  // namespace hanse::transactions

@@ -8,7 +8,7 @@
 
 #include "participant/transactions/rhythm.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 
 struct Payment {
   double amount = 0;  // Above zero.
@@ -36,4 +36,4 @@ struct Context {
 
 std::vector<Found> find_by_rhythm(Payments payments, const Context& context);
 
-}  // namespace hanse
+}  // namespace hanse::transactions

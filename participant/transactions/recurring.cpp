@@ -8,7 +8,7 @@
 
 #include "participant/transactions/methods.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 namespace {
 
 constexpr int kMostOverdue = 45;  // Days after which even a yearly series counts as stopped.
@@ -129,4 +129,4 @@ std::vector<Series> find_series(const TransactionLog& log, Method method) {
   return all;
 }
 
-}  // namespace hanse
+}  // namespace hanse::transactions

@@ -7,11 +7,9 @@
 #include "participant/transactions/rhythm.hpp"
 #include "participant/transactions/transaction_log.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 
 enum class Method : std::uint8_t { automatic, rules, dbscan };
-template <>
-inline constexpr auto kNames<Method> = std::array{"auto", "rules", "dbscan"};
 
 struct Series {
   std::vector<Transaction> payments;  // In order of date.
@@ -33,4 +31,7 @@ void write_series_column(const TransactionLog& log, std::span<const Series> seri
 /// CSV with a row for each series.
 std::string series_table(const TransactionLog& log, std::span<const Series> series);
 
-}  // namespace hanse
+}  // namespace hanse::transactions
+
+template <>
+inline constexpr auto hanse::kNames<hanse::transactions::Method> = std::array{"auto", "rules", "dbscan"};

@@ -4,7 +4,7 @@
 #include "common/model/schema.hpp"
 #include "participant/transactions/recurring.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 
 std::string_view period_text(const Series& series) { return series.period ? name_of(*series.period) : "irregular"; }
 
@@ -50,4 +50,4 @@ std::string series_table(const TransactionLog& log, std::span<const Series> seri
   return text;
 }
 
-}  // namespace hanse
+}  // namespace hanse::transactions

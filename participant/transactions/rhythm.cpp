@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-namespace hanse {
+namespace hanse::transactions {
 namespace {
 
 // Logarithms of chances. Half of all steps are exact, a weekend explains some, and one payment in twelve is missed.
@@ -159,4 +159,4 @@ bool ends_a_chain(std::span<const Date> dates, int days_observed) {
   });
 }
 
-}  // namespace hanse
+}  // namespace hanse::transactions

@@ -9,14 +9,11 @@
 #include "common/base/calendar.hpp"
 #include "common/base/names.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 
 inline constexpr double kSameAmount = 0.01;
 
 enum class Period : std::uint8_t { weekly, fortnightly, four_weekly, monthly, quarterly, half_yearly, yearly };
-template <>
-inline constexpr auto kNames<Period> =
-    std::array{"weekly", "fortnightly", "four-weekly", "monthly", "quarterly", "half-yearly", "yearly"};
 
 struct Rhythm {
   Period period;
@@ -65,4 +62,8 @@ Chain best_chain(std::span<const Date> dates, int days_observed, std::size_t lea
 /// Whether the last of these dates continues a series among the others.
 bool ends_a_chain(std::span<const Date> dates, int days_observed);
 
-}  // namespace hanse
+}  // namespace hanse::transactions
+
+template <>
+inline constexpr auto hanse::kNames<hanse::transactions::Period> =
+    std::array{"weekly", "fortnightly", "four-weekly", "monthly", "quarterly", "half-yearly", "yearly"};

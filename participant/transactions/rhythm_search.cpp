@@ -6,7 +6,7 @@
 
 #include "participant/transactions/methods.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 namespace {
 
 constexpr double kUnequalAmount =
@@ -195,4 +195,4 @@ class Search {
 
 std::vector<Found> find_by_rhythm(Payments payments, const Context& context) { return Search(payments, context).run(); }
 
-}  // namespace hanse
+}  // namespace hanse::transactions

@@ -4,7 +4,7 @@
 
 #include "participant/transactions/methods.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 namespace {
 
 constexpr std::size_t kLeastPayments = 6;
@@ -63,4 +63,4 @@ std::vector<Found> find_by_rules(Payments payments) {
   return found;
 }
 
-}  // namespace hanse
+}  // namespace hanse::transactions

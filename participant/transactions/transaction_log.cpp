@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <climits>
 #include <cstring>
 #include <numeric>
 
@@ -11,7 +10,7 @@
 #include "participant/data/csv/columns.hpp"
 #include "participant/data/csv/survey.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 namespace {
 
 std::vector<std::string> plain_counterparty(const CsvHeader& header) {
@@ -21,14 +20,6 @@ std::vector<std::string> plain_counterparty(const CsvHeader& header) {
   }
   return {};
 }
-
-struct Extent {
-  int first = INT_MAX;
-  int last = INT_MIN;
-
-  void add(int day) { *this = {std::min(first, day), std::max(last, day)}; }
-  int days() const { return first > last ? 0 : last - first; }
-};
 
 class LogReader {
  public:
@@ -47,9 +38,8 @@ class LogReader {
   TransactionLog read() {
     if (!direction_) log_.directions = {""};
     csv_.scan([&](const Records& records) { return [&, batch = decode(records)]() mutable { add(batch, records); }; });
-    check_year_first();
-    if (rows_ > 0) std::tie(log_.first_day, log_.last_day) = std::pair(days_.first, days_.last);
     gather_by_account();
+    check_year_first(csv_, date_, rows_, [&](std::size_t row) { return log_.transactions[row].day; });
     return std::move(log_);
   }
 
@@ -98,24 +88,11 @@ class LogReader {
       transaction.row = rows_++;
       transaction.account = entry->second;
       if (direction_) transaction.direction = directions[batch.directions.codes[row]];
-      days_.add(transaction.day);
+      log_.first_day = std::min(log_.first_day, transaction.day);
+      log_.last_day = std::max(log_.last_day, transaction.day);
     }
-    if (records.size() > 0) six_digits_ |= without_zero_fraction(records.cell(0, date_)).size() == 6;
     std::ranges::move(batch.kept, std::back_inserter(log_.kept));
     batches_.push_back(std::move(batch.transactions));
-  }
-
-  /// Most DDMMYY dates are valid as YYMMDD too. They give themselves away by spreading their days over decades.
-  void check_year_first() const {
-    constexpr int kLongLog = 12 * 365;
-    if (!six_digits_ || csv_.format().date_order || days_.days() < kLongLog) return;
-    Extent years_if_day_first;
-    for (const auto& batch : batches_) {
-      for (const Transaction& transaction : batch) years_if_day_first.add(Date(transaction.day).of_month);
-    }
-    if (365 * years_if_day_first.days() >= days_.days()) return;
-    fail("{}: the dates in {} could start with their year or their day: say which with --date-order ymd or dmy",
-         csv_.name(), shown(log_.columns.date));
   }
 
   void gather_by_account() {
@@ -151,8 +128,6 @@ class LogReader {
   boost::unordered_flat_map<std::uint64_t, std::uint32_t> account_codes_;
   std::map<std::string, std::uint32_t> direction_codes_;
   std::uint32_t rows_ = 0;
-  Extent days_;
-  bool six_digits_ = false;
 };
 
 }  // namespace
@@ -162,4 +137,4 @@ TransactionLog read_transaction_log(const DataFile& file, LogColumns columns) {
   return LogReader(csv, std::move(columns)).read();
 }
 
-}  // namespace hanse
+}  // namespace hanse::transactions

@@ -8,7 +8,7 @@
 
 #include "participant/data/data_file.hpp"
 
-namespace hanse {
+namespace hanse::transactions {
 
 struct LogColumns {
   std::string account;
@@ -40,8 +40,8 @@ struct TransactionLog {
   std::vector<Account> accounts;          // In the natural order of their names.
   std::vector<std::string> directions;
   std::vector<std::string> kept;  // For each row, its kept cells as CSV, each followed by a comma. Or empty.
-  int first_day = 0;
-  int last_day = 0;
+  int first_day = INT32_MAX;
+  int last_day = INT32_MIN;
 
   std::span<const Transaction> of(const Account& account) const {
     return std::span(transactions).subspan(account.first, account.count);
@@ -51,4 +51,4 @@ struct TransactionLog {
 /// Rows may come in any order.
 TransactionLog read_transaction_log(const DataFile& file, LogColumns columns);
 
-}  // namespace hanse
+}  // namespace hanse::transactions

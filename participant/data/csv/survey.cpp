@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/base/calendar.hpp"
 #include "participant/data/csv/cells.hpp"
 
 namespace hanse {
@@ -136,6 +137,26 @@ CsvFormat settle_format(CsvFile& file, std::span<const std::size_t> fields) {
   const bool ambiguous = (!format.decimal && total(surveys, &Survey::decimal).undecided()) ||
                          (!format.date_order && total(surveys, &Survey::date_order).undecided());
   return ambiguous && file.can_rescan() ? settle_format(std::as_const(file), survey_file(file, fields)) : format;
+}
+
+// Most DDMMYY dates are valid as YYMMDD too. They give themselves away by spreading their days over decades.
+void check_year_first(const CsvFile& file, std::size_t field, std::size_t rows,
+                      const std::function<int(std::size_t)>& day_in_row) {
+  constexpr int kLongLog = 12 * 365;
+  if (file.format().date_order || file.head().size() == 0) return;
+  if (without_zero_fraction(file.head().cell(0, field)).size() != 6) return;
+  const auto extent = [&](const auto& measure) {
+    int least = INT32_MAX, most = INT32_MIN;
+    for (std::size_t row = 0; row < rows; ++row) {
+      const int value = measure(day_in_row(row));
+      std::tie(least, most) = std::pair(std::min(least, value), std::max(most, value));
+    }
+    return most - least;
+  };
+  const int days = extent(std::identity());
+  if (days < kLongLog || 365 * extent([](int day) { return Date(day).of_month; }) >= days) return;
+  fail("{}: the dates in {} could start with their year or their day: say which with --date-order ymd or dmy",
+       file.name(), shown(file.header().names[field]));
 }
 
 }  // namespace hanse

@@ -60,4 +60,8 @@ CsvFormat settle_format(const CsvFile& file, std::span<const Survey> surveys);
 /// The same from the first rows of these fields, or from all rows where the first are ambiguous.
 CsvFormat settle_format(CsvFile& file, std::span<const std::size_t> fields);
 
+/// Fails where a field's dates of six digits were read as YYMMDD, and look more like DDMMYY.
+void check_year_first(const CsvFile& file, std::size_t field, std::size_t rows,
+                      const std::function<int(std::size_t)>& day_in_row);
+
 }  // namespace hanse
