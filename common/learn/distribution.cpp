@@ -17,12 +17,13 @@ std::vector<float> magnitudes() {
 }
 
 // Most cells are empty, and noise in a far one would stretch a ruler. So a count is believed where it is far above
-// the noise, or is the largest, or adjoins one that is believed.
-std::vector<double> believed(std::span<const double> counts, double deviation) {
+// the noise, or is the largest, or adjoins one that is believed. Zero adjoins nothing.
+std::vector<double> believed(std::span<const float> edges, std::span<const double> counts, double deviation) {
   std::vector<double> kept(counts.size());
-  const double sure = std::min(4.5 * deviation, std::ranges::max(counts));
+  const double sure = std::min(4 * deviation, std::ranges::max(counts));
   const auto consider = [&](std::size_t cell, std::size_t neighbour) {
-    const double least = kept[neighbour] > 0 ? std::min(sure, 1.2 * deviation) : sure;
+    const bool is_zero = neighbour < edges.size() && edges[neighbour] == kTiny;
+    const double least = kept[neighbour] > 0 && !is_zero ? std::min(sure, 1.2 * deviation) : sure;
     if (counts[cell] >= least) kept[cell] = std::max(0.0, counts[cell]);
   };
   for (std::size_t cell = 0; cell < counts.size(); ++cell) consider(cell, cell > 0 ? cell - 1 : 0);
@@ -51,6 +52,8 @@ double Distribution::nonzero() const {
   return std::accumulate(cells_.begin(), cells_.end(), 0.0, [](double sum, const Cell& c) { return sum + c.share; });
 }
 
+double Distribution::tail() const { return std::clamp(5 * noise_ / nonzero(), 0.02, 0.12); }
+
 std::pair<const Distribution::Cell*, double> Distribution::quantile(double share) const {
   double left = share * nonzero();
   const Cell* cell = cells_.data();
@@ -69,7 +72,7 @@ double Distribution::share_below(double value) const {
 // spread, as where all values lie between 93 and 95.
 int Distribution::parts_of(const Cell& cell) const {
   const double share = cell.share / nonzero();
-  const double range = quantile(0.98).second - quantile(0.02).second;
+  const double range = quantile(1 - tail()).second - quantile(tail()).second;
   const double width = cell.high - cell.low;
   if (rounds_ > 1 && (share < 0.3 || width < range / 4 || width < 1e-5 * std::abs(cell.low))) return 1;
   const double wanted = share > 0.7 ? 24 : std::clamp(40 * share, 4.0, 12.0);
@@ -92,7 +95,7 @@ std::vector<float> Distribution::edges_to_ask() const {
 
 void Distribution::update(std::span<const float> edges, std::span<const double> counts, double deviation) {
   if (rounds_++ == 0) cells_ = {{-kMostKnot, kMostKnot, 1}};
-  const std::vector<double> kept = believed(counts, deviation);
+  const std::vector<double> kept = believed(edges, counts, deviation);
   if (rounds_ == 1) noise_ = deviation / std::max(1.0, std::reduce(kept.begin(), kept.end()));
   std::vector<Cell> finer;
   for (const Cell& cell : cells_) {
@@ -123,7 +126,7 @@ std::vector<double> Distribution::quantile_knots() const {
   const Cell* last = nullptr;
   int together = 0;
   for (const double share : {0.01, 0.06, 0.2, 0.4, 0.6, 0.8, 0.94}) {
-    const auto [cell, value] = quantile(share);
+    const auto [cell, value] = quantile(std::clamp(share, tail() / 2, 1 - tail()));
     together = cell == last ? together + 1 : 1;
     if (together == 1) knots.push_back(0);
     knots.back() += (value - knots.back()) / together;
@@ -134,14 +137,15 @@ std::vector<double> Distribution::quantile_knots() const {
 
 Ruler Distribution::ruler() const {
   Ruler ruler;
-  std::vector<double> knots{-1, 1.0 / 64, 1.0 / 8, 1, 2, 4, 16, 128, 1024, 16384};  // Where only zeros were seen.
+  std::vector<double> knots{-1, 0.02, 0.08, 0.2, 0.5, 1, 2, 4, 16, 128, 1024, 16384};  // Where only zeros were seen.
   const bool has_zeros = zeros_ > 0.02 || cells_.empty();
   if (!cells_.empty()) {
     const double centre = ruler.centre = quantile(0.5).second;
-    const double below = centre - quantile(0.02).second;
-    const double up = std::max({quantile(0.98).second - centre, below / 10, std::abs(centre) * 1e-5});
+    const double stretch = std::log(0.02) / std::log(tail());  // To the 2% point, were the tail exponential.
+    const double below = stretch * (centre - quantile(tail()).second);
+    const double up = std::max({stretch * (quantile(1 - tail()).second - centre), below / 10, std::abs(centre) * 1e-5});
     const double down = std::max(below, up / 10);
-    ruler.spread = std::max((quantile(0.9).second - quantile(0.1).second) / 2.5, up / 10);
+    ruler.spread = std::max((quantile(0.85).second - quantile(0.15).second) / 2, up / 10);
     knots = quantile_knots();
     for (const double reach : {1.2, 1.7, 3.0, 6.0, 12.0}) knots.push_back(centre + reach * up);
     for (const double reach : {1.8, 3.5, 7.0}) knots.push_back(centre - reach * down);

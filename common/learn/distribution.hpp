@@ -28,6 +28,8 @@ class Distribution {
   int parts_of(const Cell& cell) const;
   double share_below(double value) const;
   double nonzero() const;
+  /// The least share at either end that noise is unlikely to have made up.
+  double tail() const;
   std::vector<double> quantile_knots() const;
 
   int rounds_ = 0;

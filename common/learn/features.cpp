@@ -21,7 +21,7 @@ double variance(Values values, const Values& weights, double centre) {
 
 // A number's last cell is for missing values.
 Feature feature_of(std::uint32_t input, const Ruler* ruler, Values values, double centre, double deviation) {
-  for (double& value : values) value = std::clamp((value - centre) / deviation, -12.0, 12.0);
+  for (double& value : values) value = std::clamp((value - centre) / deviation, -5.0, 5.0);
   if (ruler == nullptr) return {input, {}, {values.begin(), values.end()}};
   return {input, ruler->knots, {values.begin(), values.end() - 1}, static_cast<float>(values.back())};
 }
@@ -55,6 +55,18 @@ struct Classes {
     }
   }
 
+  // A number's cell that holds too little to judge takes after its neighbour on the side of the fullest cell.
+  void fill_gaps(double deviation) {
+    const auto cells = std::ssize(evidence) - 1;
+    const auto fullest = std::max_element(genuine.begin(), genuine.begin() + cells) - genuine.begin();
+    for (const int outward : {-1, 1}) {
+      for (auto k = fullest + outward; k >= 0 && k < cells; k += outward) {
+        const double size = std::pow((fraud[k] + genuine[k]) / (1.5 * deviation + 2), 2);
+        evidence[k] = std::lerp(evidence[k - outward], evidence[k], size / (size + 1));
+      }
+    }
+  }
+
   double information() const { return mean(evidence, fraud) - mean(evidence, genuine); }
 
   // The variance is that of an even mixture of the classes, which is near where a logistic fit puts its weight.
@@ -80,7 +92,7 @@ void accumulate(Feature& sum, const Feature& feature, double coefficient) {
 }  // namespace
 
 Feature scaled_number(std::uint32_t input, const Ruler& ruler) {
-  const Values values = softened(ruler, 3, ruler.shares);
+  const Values values = softened(ruler, 2, ruler.shares);
   const double deviation = std::sqrt(variance(values, ruler.shares, values.back()));
   return feature_of(input, &ruler, values, values.back(), std::max(deviation, 0.1));
 }
@@ -100,10 +112,13 @@ std::vector<Candidate> learn_features(Inquiry& inquiry, double share, std::span<
   std::vector<Candidate> candidates;
   std::span<const double> rest = answer.sum;
   for (const Axis& axis : histogram.axes) {
-    const Classes classes(rest.first(2 * axis.cells()), answer.deviation(), counts.frauds);
+    Classes classes(rest.first(2 * axis.cells()), answer.deviation(), counts.frauds);
     rest = rest.subspan(2 * axis.cells());
     const Ruler* ruler = axis.levels > 0 ? nullptr : &scaling.rulers[*axis.input];
-    if (ruler != nullptr) classes.propose(candidates, *axis.input, ruler, softened(*ruler, 1, classes.genuine));
+    if (ruler != nullptr) {
+      classes.fill_gaps(answer.deviation());
+      classes.propose(candidates, *axis.input, ruler, softened(*ruler, 1, classes.genuine));
+    }
     if (classes.information() > (ruler != nullptr ? worth : std::min(0.04, worth / 12))) {
       classes.propose(candidates, *axis.input, ruler, classes.evidence);
     }

@@ -74,7 +74,7 @@ Query curvature_query(const Logistic& fit, const Inquiry& inquiry, double share)
   const auto width = static_cast<double>(width_of(fit));
   const Norms products{std::pow(0.7 * width, 2) / 2 + 1, width};
   const double noise = inquiry.deviation(share, products) * std::sqrt(width);
-  const double level = std::clamp(fit.curvature / (100 * noise + 1e-9), 0.005, 0.25);
+  const double level = std::clamp(fit.curvature / (100 * noise + 1e-9), 0.02, 0.25);
   Selection selection = selection_of(fit, std::min(level, kept_residual(fit)));
   if (selection.importance)
     selection.importance = {.tau = selection.importance->tau / selection.importance->cap * 1.5F};
@@ -101,44 +101,73 @@ void absorb_curvature(Logistic& fit, const Query& query, const Estimate& answer)
   fit.whitening.assign(improved.data(), improved.data() + improved.size());
 }
 
-/// The Newton step in whitened coordinates.
-Vector newton_step(const Logistic& fit, Inquiry& inquiry, double share) {
-  const Query query{.selection = selection_of(fit, kept_residual(fit)),
-                    .body = Gradient{design_of(fit), fit.scorer(), false,
-                                     inquiry.pick({0.4 * width_of(fit), 0.6 * std::sqrt(width_of(fit))})}};
-  const Vector gradient = vector_of(inquiry.ask(query, share).sum) / query.selection.rates[0];
-  const Vector step = (gradient - whitening_of(fit) * ridge_of(fit).cwiseProduct(vector_of(fit.theta))) / fit.curvature;
-  return step * std::min(1.0, kLongestStep / (step.norm() + 1e-300));
+/// The objective's downhill gradient at one θ, in the features' own coordinates.
+struct Slope {
+  Vector theta;
+  Vector gradient;
+  double variance = 0;  // Of the noise in each whitened coordinate.
+};
+
+Slope ask_slope(const Logistic& fit, Inquiry& inquiry, double share) {
+  const auto width = static_cast<double>(width_of(fit));
+  const Query query{
+      .selection = selection_of(fit, kept_residual(fit)),
+      .body = Gradient{design_of(fit), fit.scorer(), false, inquiry.pick({0.4 * width, 0.6 * std::sqrt(width)})}};
+  const Estimate answer = inquiry.ask(query, share);
+  const double rate = query.selection.rates[0];
+  const Vector theta = vector_of(fit.theta);
+  return {theta,
+          whitening_of(fit).partialPivLu().solve(vector_of(answer.sum) / rate) - ridge_of(fit).cwiseProduct(theta),
+          answer.variance / (rate * rate)};
 }
 
-void take(Logistic& fit, const Vector& step) {
-  Eigen::Map<Vector>(fit.theta.data(), width_of(fit)) += whitening_of(fit).transpose() * step;
+// Clipping distorts a released curvature, most of all toward the frauds. How the gradient changed over each earlier
+// step shows the true curvature along it, so BFGS updates correct the matrix, as far as they stand above the noise.
+Matrix corrected_curvature(const Logistic& fit, std::span<const Slope> slopes) {
+  Matrix curvature = Matrix::Identity(width_of(fit), width_of(fit));
+  const auto unwhiten = whitening_of(fit).transpose().partialPivLu();
+  for (std::size_t k = 1; k < slopes.size(); ++k) {
+    const Vector step = unwhiten.solve(slopes[k].theta - slopes[k - 1].theta);
+    const Vector expected = curvature * step;
+    const double bend = step.dot(expected);
+    if (bend < 1e-12) continue;
+    Vector surprise = whitening_of(fit) * (slopes[k - 1].gradient - slopes[k].gradient) / fit.curvature - expected;
+    const double noise =
+        (slopes[k - 1].variance + slopes[k].variance) * static_cast<double>(step.size()) / std::pow(fit.curvature, 2);
+    surprise *= std::max(0.0, 1 - noise / (surprise.squaredNorm() + 1e-300));
+    // Powell's damping keeps the matrix positive definite.
+    if (const double lost = -step.dot(surprise) / bend; lost > 0.6) surprise *= 0.6 / lost;
+    const Vector change = expected + surprise;
+    curvature += change * change.transpose() / step.dot(change) - expected * expected.transpose() / bend;
+  }
+  return curvature;
+}
+
+/// Moves θ by `reach` of the Newton step from the last slope. Returns the whole step's length.
+double newton_step(Logistic& fit, std::span<const Slope> slopes, double reach) {
+  const Vector gradient = whitening_of(fit) * slopes.back().gradient / fit.curvature;
+  const Vector step = corrected_curvature(fit, slopes).ldlt().solve(gradient);
+  const double length = std::sqrt(std::max(step.dot(gradient), 1e-300));
+  Eigen::Map<Vector>(fit.theta.data(), width_of(fit)) +=
+      whitening_of(fit).transpose() * step * reach * std::min(1.0, kLongestStep / length);
+  return length;
 }
 
 // A subsample's gradient never vanishes, so there it ends once a step is within the fit's own standard error.
 void converge(Logistic& fit, Inquiry& inquiry) {
-  const bool sampled = fit.sampling != Sampling::none;
+  const double enough = fit.sampling == Sampling::none ? 1e-5 : 2.0 * static_cast<double>(width_of(fit));
   double reach = 1;
-  Vector last = Vector::Zero(width_of(fit));
+  std::vector<Slope> slopes;
   for (int round = 0; round < kMostExactRounds; ++round) {
     whiten(fit, inquiry, 0);
-    const Vector step = newton_step(fit, inquiry, 0);
-    // A step that takes back most of the last one shows that the last overshot.
-    const Vector behind = whitening_of(fit).transpose().partialPivLu().solve(last);
-    reach = step.dot(behind) < -0.5 * behind.squaredNorm() ? reach / 2 : std::min(1.0, 1.5 * reach);
-    take(fit, reach * step);
-    last = whitening_of(fit).transpose() * (reach * step);
-    if (step.squaredNorm() * fit.curvature < (sampled ? 2.0 * width_of(fit) : 1e-5)) break;
+    slopes.push_back(ask_slope(fit, inquiry, 0));
+    if (round > 0) {  // A slope that points back as steeply as the last pointed on shows that the step overshot.
+      const Vector step = slopes[round].theta - slopes[round - 1].theta;
+      const bool overshot = step.dot(slopes[round].gradient) < -0.5 * step.dot(slopes[round - 1].gradient);
+      reach = overshot ? reach / 2 : std::min(1.0, 1.5 * reach);
+    }
+    if (std::pow(newton_step(fit, {&slopes.back(), 1}, reach), 2) * fit.curvature < enough) break;
   }
-}
-
-// The validation fold's own budget pays for this.
-void measure_curvature(Logistic& fit, Inquiry& inquiry) {
-  const auto sums = inquiry.ask({{{.fold = Fold::validation, .body = Gradient{{}, fit.scorer(), true, 0.25}}, 0.06},
-                                 {{.fold = Fold::validation, .body = Moments{}}, 0.01}});
-  const double scale = (fit.counts.genuine + fit.counts.frauds) /
-                       std::max({sums[1].sum[0] + sums[1].sum[1], 3 * sums[1].deviation(), 1.0});
-  fit.curvature = std::clamp(scale * (sums[0].sum[0] + sums[0].deviation()), fit.curvature / 2, fit.curvature);
 }
 
 }  // namespace
@@ -158,17 +187,14 @@ void whiten(Logistic& fit, Inquiry& inquiry, double share) {
 
 void descend(Logistic& fit, Inquiry& inquiry, int rounds) {
   if (!inquiry.is_private()) return converge(fit, inquiry);
-  const int whitenings = std::max(1, (rounds - 1) / 2);
-  const double curvature_share = 0.25 * inquiry.left() / whitenings;
-  const double gradient_share = 0.75 * inquiry.left() / rounds;
+  whiten(fit, inquiry, 0.2 * inquiry.left());
+  const double gradient_share = inquiry.left() / rounds;
+  std::vector<Slope> slopes;
   for (int round = 0; round < rounds; ++round) {
-    if (round % 2 == 0 && round / 2 < whitenings) {
-      if (round > 0) measure_curvature(fit, inquiry);
-      whiten(fit, inquiry, curvature_share);
-    }
     // Shorter last steps average the noise of the last gradients.
     const int late = std::max(0, round - std::max(0, rounds - 3));
-    take(fit, newton_step(fit, inquiry, gradient_share) / (1 + 0.5 * late));
+    slopes.push_back(ask_slope(fit, inquiry, gradient_share));
+    newton_step(fit, slopes, 1 / (1 + 0.5 * late));
   }
 }
 

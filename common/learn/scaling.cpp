@@ -1,7 +1,7 @@
 #include "common/learn/scaling.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <numbers>
 
 #include "common/learn/distribution.hpp"
 
@@ -25,9 +25,9 @@ Request request_for(Histogram histogram, const Inquiry& inquiry, const Counts& c
                     double most_share) {
   const Norms sensitivity = Norms::of(static_cast<double>(histogram.axes.size()));
   const double rows =
-      std::min(counts.genuine, std::clamp(precision * inquiry.deviation(most_share / 4, sensitivity), 3e4, 2e5));
+      std::min(counts.genuine, std::clamp(precision * inquiry.deviation(most_share / 4, sensitivity), 3e4, 3e5));
   return {{.purpose = Purpose::scaling,
-           .selection = {.rates = {static_cast<float>(rows / counts.genuine), 0}},
+           .selection = {.rates = {static_cast<float>(rows / counts.genuine), 1}},
            .body = std::move(histogram)},
           std::clamp(inquiry.share_for(rows / precision, sensitivity), most_share / 20, most_share)};
 }
@@ -42,7 +42,7 @@ double strength(const Inquiry& inquiry, double share, const Counts& counts, std:
 
 Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double most_share) {
   Scaling scaling = count_classes(inquiry, kCountShare * most_share);
-  const double precision = std::clamp(4 * strength(inquiry, 1, scaling.counts, inputs.size()), 50.0, 300.0);
+  const double precision = std::clamp(4 * strength(inquiry, 1, scaling.counts, inputs.size()), 50.0, 600.0);
   std::vector<Distribution> distributions(inputs.size());
   for (int round = 0; round < kMostRounds; ++round) {
     Histogram histogram;
@@ -53,9 +53,13 @@ Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double mo
     if (histogram.axes.empty()) break;
     const Estimate answer =
         inquiry.ask({request_for(histogram, inquiry, scaling.counts, precision, kRoundShare * most_share)}).front();
+    // The frauds show the values that are rare among genuine rows and matter most, unless noise hides them.
+    const bool with_frauds = scaling.counts.frauds > 4 * answer.deviation();
     std::span<const double> counts = answer.sum;
     for (const Axis& axis : histogram.axes) {
-      distributions[*axis.input].update(axis.edges, counts.first(axis.cells() - 1), answer.deviation());
+      std::vector<double> rows(counts.begin(), counts.begin() + axis.cells() - 1);
+      if (with_frauds) std::ranges::transform(rows, counts.subspan(axis.cells()), rows.begin(), std::plus());
+      distributions[*axis.input].update(axis.edges, rows, answer.deviation() * (with_frauds ? std::numbers::sqrt2 : 1));
       counts = counts.subspan(2 * axis.cells());
     }
   }

@@ -10,7 +10,7 @@ namespace hanse {
 namespace {
 
 constexpr double kScalingShare = 0.16;
-constexpr double kFeatureShare = 0.22;
+constexpr double kFeatureShare = 0.33;
 constexpr double kLeastStrength = 14;  // Under it, the classes' means beat any number of Newton steps.
 constexpr std::size_t kMostTerms = 128;
 
@@ -135,13 +135,13 @@ double category_share(std::span<const Input> inputs) {
 Logistic share_gradients(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe,
                          const Scaling& scaling) {
   const double signal = strength(inquiry, inquiry.left(), scaling.counts, inputs.size());
-  if (signal < kLeastStrength) {
+  if (signal < 14) {
     Logistic fit = pilot_for_means(inquiry, category_share(inputs) * inquiry.left(), inputs, recipe, scaling);
     add_means(fit, inquiry, means_query(inquiry, scaled_numbers(inputs, recipe, scaling), recipe.share));
     return fit;
   }
   Logistic fit = pilot_from_histograms(inquiry, kFeatureShare * inquiry.left(), inputs, recipe, scaling);
-  descend(fit, inquiry, std::clamp(static_cast<int>(std::log2(signal) - 1.5), 2, 7));
+  descend(fit, inquiry, std::clamp(static_cast<int>(std::log2(signal) - 1.5), 2, 9));
   return fit;
 }
 
