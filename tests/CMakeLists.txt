@@ -16,3 +16,6 @@ foreach(suite ${suites})
   add_test(NAME ${suite} COMMAND test_${suite} --gtest_brief=1)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 600)
 endforeach()
+
+add_executable(solve peers/solve.cpp)
+target_link_libraries(solve PRIVATE hanse_participant)

@@ -76,8 +76,8 @@ TEST(Learner, FindsTheTrueModelAtTheTrueRateWithEachSetting) {
 }
 
 TEST(Learner, GivesAValidModelAtAnyBudgetFromAnyRows) {
-  std::vector<Table> tables{small_table(0), small_table(1), small_table(40), small_table(3000), small_table(3000),
-                            small_table(3000), small_table(3000)};
+  std::vector<Table> tables{small_table(0),    small_table(1),    small_table(40),  small_table(3000),
+                            small_table(3000), small_table(3000), small_table(3000)};
   std::ranges::fill(tables[3].labels, Label::genuine);
   std::ranges::fill(tables[4].inputs[0], NAN);
   std::ranges::fill(tables[4].inputs[1], 7);
@@ -88,7 +88,8 @@ TEST(Learner, GivesAValidModelAtAnyBudgetFromAnyRows) {
   for (const Table& table : tables) {
     Banks banks(small_schema(), table, 3);
     std::vector<Model> models{train_without_noise(banks.silos(), {}, 1)};
-    for (const Recipe& recipe : std::vector<Recipe>{{}, {.share = Share::coefficients}, {.mechanism = Mechanism::gaussian}}) {
+    for (const Recipe& recipe :
+         std::vector<Recipe>{{}, {.share = Share::coefficients}, {.mechanism = Mechanism::gaussian}}) {
       for (auto& run : simulate(banks, {.recipe = recipe, .epsilons = {0.01, 1, 1000}, .repeats = 4}).runs) {
         models.push_back(run.model);
       }
@@ -98,7 +99,8 @@ TEST(Learner, GivesAValidModelAtAnyBudgetFromAnyRows) {
 }
 
 TEST(Scaling, FindsANumberOfAnySizeOrOffsetWithNoBounds) {
-  for (const auto& [centre, spread] : {std::pair(0.0, 1.0), {93.6, 0.5}, {-5000.0, 70.0}, {1.7e9, 1e6}, {0.0, 1e-4}, {0.0, 1e13}}) {
+  for (const auto& [centre, spread] :
+       {std::pair(0.0, 1.0), {93.6, 0.5}, {-5000.0, 70.0}, {1.7e9, 1e6}, {0.0, 1e-4}, {0.0, 1e13}}) {
     Table table = small_table(20'000);
     for (float& value : table.inputs[0]) value = static_cast<float>(centre + spread * value);
     std::ranges::fill(table.labels, Label::genuine);
@@ -114,7 +116,8 @@ TEST(Scaling, FindsANumberOfAnySizeOrOffsetWithNoBounds) {
 TEST(Sweep, KeepsEachRunWithinItsEpsilonAndItsOffer) {
   for (const Share share : {Share::gradients, Share::coefficients}) {
     Banks banks(small_schema(), small_table(30'000), 3, {.key = "key"});
-    const Sweep sweep{.schema = small_schema(), .plan = {.recipe = {.share = share}, .epsilons = {0.01, 0.3, 2}, .repeats = 2}};
+    const Sweep sweep{.schema = small_schema(),
+                      .plan = {.recipe = {.share = share}, .epsilons = {0.01, 0.3, 2}, .repeats = 2}};
     const SweepOutcome outcome = run_sweep(sweep, banks, {});
     const Offer offer = offer_for(sweep);
     for (const Query& query : banks.asked) EXPECT_THAT(offer.kinds, ::testing::Contains(query.kind()));
@@ -124,7 +127,8 @@ TEST(Sweep, KeepsEachRunWithinItsEpsilonAndItsOffer) {
       }
       for (const RunOutcome& run : outcome.runs) {
         Epsilon behind;
-        for (const Spending& one : run.spending) behind = behind + (one.fold == fold ? std::get<Epsilon>(one.cost) : Epsilon{});
+        for (const Spending& one : run.spending)
+          behind = behind + (one.fold == fold ? std::get<Epsilon>(one.cost) : Epsilon{});
         EXPECT_GT(behind.value(), 0);
         EXPECT_LE(behind, to_epsilon(run.epsilon));
       }
@@ -134,7 +138,9 @@ TEST(Sweep, KeepsEachRunWithinItsEpsilonAndItsOffer) {
 
 TEST(Sweep, OfCoefficientsCostsOnlyItsLargestBudget) {
   Banks banks(small_schema(), small_table(30'000), 3, {.key = "key"});
-  const auto outcome = run_sweep({.schema = small_schema(), .plan = {.recipe = {.share = Share::coefficients}, .epsilons = {0.5, 1, 2}}}, banks, {});
+  const auto outcome =
+      run_sweep({.schema = small_schema(), .plan = {.recipe = {.share = Share::coefficients}, .epsilons = {0.5, 1, 2}}},
+                banks, {});
   for (const Fold fold : {Fold::train, Fold::validation, Fold::test}) EXPECT_LE(spent(banks.asked, fold), 2);
   for (const RunOutcome& run : outcome.runs) EXPECT_EQ(run.derived, run.epsilon < 2);
 }
@@ -143,7 +149,8 @@ TEST(Sweep, AsksTheSameAgainAndTakesNoMoreRoundsForMoreRuns) {
   const auto ask = [](std::uint32_t repeats) {
     Banks banks(small_schema(), small_table(30'000), 3);
     std::size_t rounds = 0;
-    run_sweep({.schema = small_schema(), .plan = {.repeats = repeats}}, banks, [&](const Progress& p) { rounds = p.round; });
+    run_sweep({.schema = small_schema(), .plan = {.repeats = repeats}}, banks,
+              [&](const Progress& p) { rounds = p.round; });
     Bytes asked;
     for (const Query& query : banks.asked) asked += encode(query);
     return std::pair(sha256(asked), rounds);

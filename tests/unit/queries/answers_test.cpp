@@ -18,9 +18,12 @@ using ::testing::Pointwise;
 using ::testing::ThrowsMessage;
 
 /// Pearson's test of seeded draws against unnormalised probabilities, in cells of `width` values.
-double p_value(const std::function<std::int64_t(Random&)>& draw, const std::function<double(double)>& weight, int width = 1) {
+double p_value(const std::function<std::int64_t(Random&)>& draw, const std::function<double(double)>& weight,
+               int width = 1) {
   constexpr int kDraws = 200'000;
-  const auto cell_of = [&](std::int64_t x) { return std::clamp(std::floor(static_cast<double>(x) / width), -9.0, 9.0); };
+  const auto cell_of = [&](std::int64_t x) {
+    return std::clamp(std::floor(static_cast<double>(x) / width), -9.0, 9.0);
+  };
   std::map<double, double> expected;
   double total = 0;
   for (int x = -200 * width; x <= 200 * width; ++x) {
@@ -31,7 +34,8 @@ double p_value(const std::function<std::int64_t(Random&)>& draw, const std::func
   Random random = Random::seeded("noise");
   for (int i = 0; i < kDraws; ++i) ++seen[cell_of(draw(random))];
   double statistic = 0;
-  for (const auto& [cell, mass] : expected) statistic += std::pow(seen[cell] - mass / total * kDraws, 2) / (mass / total * kDraws);
+  for (const auto& [cell, mass] : expected)
+    statistic += std::pow(seen[cell] - mass / total * kDraws, 2) / (mass / total * kDraws);
   return cdf(complement(boost::math::chi_squared(18), statistic));
 }
 
@@ -111,13 +115,15 @@ TEST(Sums, UnderALooseClipEqualTheirDefinitionsOnEveryInstructionSet) {
     const auto gradient = real_sums(silo, query);
     query.selection.importance = {.tau = 0.5, .cap = 2};
     EXPECT_NEAR(real_sums(silo, query)[0], expected[0], 5 * 0.5 * std::sqrt(table.size() / 4.0));
-    query = {.cost = query.cost, .body = Gradient{.design = {{kLine}}, .scorer = scorer, .curvature = true, .clip = 20}};
+    query = {.cost = query.cost,
+             .body = Gradient{.design = {{kLine}}, .scorer = scorer, .curvature = true, .clip = 20}};
     const double curvature = real_sums(silo, query)[2];
     query.body = Moments{.design = {{kLine}}, .clip = 20};
     const double frauds = real_sums(silo, query)[3];
     query.body = Histogram{.axes = {{0, {1}}}};
     const std::array found{gradient[0], gradient[1], curvature, frauds, real_sums(silo, query)[4]};
-    for (std::size_t i = 0; i < found.size(); ++i) EXPECT_NEAR(found[i] / expected[i], 1, 2e-3) << hwy::TargetName(target);
+    for (std::size_t i = 0; i < found.size(); ++i)
+      EXPECT_NEAR(found[i] / expected[i], 1, 2e-3) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -127,7 +133,8 @@ TEST(Sums, ALocalFitIsWhereThePenaltyBalancesTheGradient) {
   const Query query{.cost = to_epsilon(1), .body = LocalFit{.design = {{kLine}}, .penalty = 40, .clip = 8}};
   const auto theta = real_sums(silo, query);
   const Scorer fitted = rescaled({Additive{0, {kLine}}}, theta[1], theta[0]);
-  const auto gradient = real_sums(silo, {.cost = query.cost, .body = Gradient{.design = {{kLine}}, .scorer = fitted, .clip = 8}});
+  const auto gradient =
+      real_sums(silo, {.cost = query.cost, .body = Gradient{.design = {{kLine}}, .scorer = fitted, .clip = 8}});
   EXPECT_LT(std::hypot(gradient[0] - 40 * theta[0], gradient[1] - 40 * theta[1]), 8.0 / 16);
 }
 
@@ -159,7 +166,8 @@ TEST(Scorer, InterpolatesBetweenKnotsAndIsFlatBeyondThem) {
 TEST(Model, KeepsNestedScorersThroughItsFile) {
   const Scorer line{Additive{0, {kLine}}};
   const Scorer mean{Average{{line, rescaled(line, 0, 0)}}};
-  const Model model{.schema = testing::small_schema(), .scorer = {Cascade{{-1, 0}, {line, line, rescaled(mean, 2, 1)}}}};
+  const Model model{.schema = testing::small_schema(),
+                    .scorer = {Cascade{{-1, 0}, {line, line, rescaled(mean, 2, 1)}}}};
   const auto found = scores(parse_model(to_text(model), "model").scorer, {-5, -2, -0.5, 1});
   EXPECT_TRUE(std::ranges::is_sorted(found, std::less_equal())) << "dropped rows rank by stage, and within it";
   EXPECT_THAT(std::vector{found[3]}, Pointwise(FloatNear(1e-5), {2 * logit((probability(1) + 0.5) / 2) + 1}));

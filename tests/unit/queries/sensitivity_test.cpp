@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include <numeric>
+#include <algorithm>
 #include <random>
 
 #include "participant/queries/sums.hpp"
@@ -25,7 +25,8 @@ class Draws {
 
   float parameter(float ordinary) {
     if (!chance(hostility_)) return ordinary;
-    return chance(0.1) ? pick({NAN, INFINITY, -INFINITY, 3e38F, -1.0F}) : pick({0.0F, 1e-44F, 1e-20F, 1e-6F, 1.0F, 1e6F});
+    return chance(0.1) ? pick({NAN, INFINITY, -INFINITY, 3e38F, -1.0F})
+                       : pick({0.0F, 1e-44F, 1e-20F, 1e-6F, 1.0F, 1e6F});
   }
   float cell() { return chance(0.1) ? pick({NAN, 3.4e38F, -3.4e38F, 1e-44F, 0.0F, 1e9F}) : 3 * normal(); }
 
@@ -75,7 +76,8 @@ class Draws {
     const double clip = parameter(pick({0.01F, 1.0F, 7.0F}));
     const Design vectors = design();
     if (kind == QueryKind::moments) query.body = Moments{.design = vectors, .products = chance(0.5), .clip = clip};
-    if (kind == QueryKind::histogram) query.body = Histogram{.axes = {axis(), axis()}, .scorer = scorer(), .clip = clip};
+    if (kind == QueryKind::histogram)
+      query.body = Histogram{.axes = {axis(), axis()}, .scorer = scorer(), .clip = clip};
     if (kind == QueryKind::gradient) {
       query.body = Gradient{.design = vectors, .scorer = scorer(), .curvature = chance(0.5), .clip = clip};
     }
@@ -114,7 +116,8 @@ Neighbours neighbours(Draws& draws) {
   Table table{.inputs = {{}, {}, {}}};
   std::vector<std::uint64_t>& units = by_customer ? table.customers : table.ids;
   for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t input = 0; input < 3; ++input) table.inputs[input].push_back(input < 2 ? draws.cell() : draws.below(4));
+    for (std::size_t input = 0; input < 3; ++input)
+      table.inputs[input].push_back(input < 2 ? draws.cell() : draws.below(4));
     table.labels.push_back(draws.pick({Label::genuine, Label::genuine, Label::fraud, Label::fraud, Label::unlabelled}));
     units.push_back(by_customer ? draws.below(customers) : row);
   }
@@ -144,7 +147,8 @@ std::optional<long double> distance(std::uint64_t seed, QueryKind kind) {
   EXPECT_EQ(b.size(), shape_of(query).size);
   const bool l1 = mechanism_of(query.cost) == Mechanism::laplace;
   long double sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) sum += std::pow(std::abs(static_cast<long double>(a[i]) - b[i]), l1 ? 1 : 2);
+  for (std::size_t i = 0; i < a.size(); ++i)
+    sum += std::pow(std::abs(static_cast<long double>(a[i]) - b[i]), l1 ? 1 : 2);
   return (l1 ? sum : std::sqrt(sum)) / shape_of(query).sensitivity.steps;
 }
 
