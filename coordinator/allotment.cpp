@@ -58,6 +58,7 @@ Allotment allot(const Sweep& sweep) {
 }
 
 Offer offer_for(const Sweep& sweep) {
+  check_private(sweep.plan.recipe);
   require_private_behaviours(sweep.schema);
   if (sweep.schema.inputs().empty() || sweep.schema.inputs().size() >= kMostFeatures) {
     fail("the schema gives {} inputs: it must give 1 to {}", sweep.schema.inputs().size(), kMostFeatures - 1);

@@ -39,17 +39,84 @@ void set_epsilons(Plan& plan, std::string_view text) {
   }
 }
 
-template <auto Member>
+/// The member of a recipe at the end of this path.
+template <auto... Path>
+auto& member(auto& plan) {
+  return (plan.recipe.*....*Path);
+}
+
+template <auto... Path>
 Setting choice(std::string name, std::string_view help) {
-  using Enum = std::remove_cvref_t<decltype(Recipe{}.*Member)>;
+  using Enum = std::remove_cvref_t<decltype(member<Path...>(std::declval<Plan&>()))>;
   static const std::string kName = std::move(name);
   return {.name = kName,
           .help = fmt::format("{}: {}", help, choices_of<Enum>()),
-          .set = [](Plan& plan, std::string_view text) { plan.recipe.*Member = parse_name<Enum>(text, kName); },
-          .get = [](const Plan& plan) { return std::string(name_of(plan.recipe.*Member)); }};
+          .set = [](Plan& plan, std::string_view text) { member<Path...>(plan) = parse_name<Enum>(text, kName); },
+          .get = [](const Plan& plan) { return std::string(name_of(member<Path...>(plan))); }};
+}
+
+template <auto... Path>
+Setting number(std::string name, std::string help, double least, double most) {
+  static const std::tuple kLimits(std::move(name), least, most);
+  const auto set = [](Plan& plan, std::string_view text) {
+    const auto& [setting, low, high] = kLimits;
+    auto& value = member<Path...>(plan);
+    if constexpr (std::is_same_v<decltype(value), double&>) {
+      value = number_within(text, setting, low, high);
+    } else {
+      value = count_within(text, setting, low, high);
+    }
+  };
+  return {.name = std::get<0>(kLimits), .help = std::move(help), .set = set, .get = [](const Plan& plan) {
+            return fmt::to_string(member<Path...>(plan));
+          }};
+}
+
+template <auto... Path>
+Setting toggle(std::string name, std::string help) {
+  static const std::string kName = std::move(name);
+  const auto set = [](Plan& plan, std::string_view text) {
+    if (text != "true" && text != "false") fail("{} is '{}': it must be true or false", kName, text);
+    member<Path...>(plan) = text == "true";
+  };
+  return {.name = kName, .help = std::move(help), .is_switch = true, .set = set, .get = [](const Plan& plan) {
+            return fmt::to_string(member<Path...>(plan));
+          }};
 }
 
 }  // namespace
+
+void check(const Recipe& recipe) {
+  if (recipe.self_train && recipe.cascade) fail("self-train and cascade are separate methods: choose one");
+  if (!recipe.self_train && recipe.self_training != SelfTraining{}) {
+    fail("self-train-step, confidence, pick and gradual only apply to self-training: add self-train");
+  }
+  if (!recipe.cascade && recipe.multistage != Multistage{}) {
+    fail("stages and undersamples only apply to the cascade: add cascade");
+  }
+  if (recipe.cascade && recipe.sampling != Sampling::automatic && recipe.sampling != Sampling::under) {
+    fail("the cascade draws its own undersamples: leave out sampling");
+  }
+}
+
+void check_private(const Recipe& recipe) {
+  check(recipe);
+  if (recipe.sampling == Sampling::smote) {
+    fail(
+        "sampling smote cannot be private: each synthetic row is made from several real ones, so one row could "
+        "change many others' contributions. Use under or mvc, or hanse fit for a bank alone");
+  }
+  if (recipe.model == ModelKind::forest || recipe.model == ModelKind::boosted) {
+    fail(
+        "model {} cannot be trained privately: its splits are chosen from exact rows. Use logistic, svm, lda or qda, "
+        "or hanse fit for a bank alone",
+        name_of(recipe.model));
+  }
+  if (recipe.model != ModelKind::logistic || recipe.self_train || recipe.cascade ||
+      recipe.sampling == Sampling::under) {
+    fail("a federation trains a supervised logistic regression only, without undersampling");
+  }
+}
 
 const std::vector<Setting>& plan_settings() {
   static const std::vector<Setting> kSettings{
@@ -65,10 +132,17 @@ const std::vector<Setting>& plan_settings() {
       choice<&Recipe::share>("share", "What banks send, with noise"),
       choice<&Recipe::sampling>("sampling", "How a bank subsamples its rows"),
       choice<&Recipe::mechanism>("mechanism", "The noise"),
-      {.name = "delta",
-       .help = "The delta of the guarantee under Gaussian noise",
-       .set = [](Plan& plan, std::string_view text) { plan.recipe.delta = number_within(text, "delta", 1e-30, 1e-3); },
-       .get = [](const Plan& plan) { return fmt::to_string(plan.recipe.delta); }},
+      number<&Recipe::delta>("delta", "The delta of the guarantee under Gaussian noise", 1e-30, 1e-3),
+      toggle<&Recipe::self_train>("self-train", "Learn from the rows with an empty label too"),
+      number<&Recipe::self_training, &SelfTraining::step>(
+          "self-train-step", "The share of the unlabelled rows that each iteration adopts", 0.001, 1),
+      number<&Recipe::self_training, &SelfTraining::confidence>(
+          "confidence", "The least max(p, 1 - p) of a row that self-training adopts", 0.5, 0.999999),
+      choice<&Recipe::self_training, &SelfTraining::selection>("pick", "Where the most confident rows are sought"),
+      toggle<&Recipe::self_training, &SelfTraining::gradual>("gradual", "Weigh adopted rows by i / I in iteration i"),
+      toggle<&Recipe::cascade>("cascade", "Train a multistage cascade of undersampled ensembles"),
+      number<&Recipe::multistage, &Multistage::stages>("stages", "The most stages: 1 is plain bagging", 1, 32),
+      number<&Recipe::multistage, &Multistage::undersamples>("undersamples", "Undersamples in each stage", 1, 100),
       {.name = "alert-rate",
        .help = "The share of rows that investigators can review",
        .set = [](Plan& plan, std::string_view text) { plan.alert_rate = number_within(text, "alert-rate", 1e-9, 1); },

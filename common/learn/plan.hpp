@@ -10,26 +10,54 @@
 
 namespace hanse {
 
-enum class ModelKind : std::uint8_t { logistic };
+enum class ModelKind : std::uint8_t { logistic, svm, lda, qda, forest, boosted };
 template <>
-inline constexpr auto kNames<ModelKind> = std::array{"logistic"};
+inline constexpr auto kNames<ModelKind> = std::array{"logistic", "svm", "lda", "qda", "forest", "boosted"};
 
 enum class Share : std::uint8_t { gradients, coefficients };
 template <>
 inline constexpr auto kNames<Share> = std::array{"gradients", "coefficients"};
 
-enum class Sampling : std::uint8_t { none, uniform, mvc, mmse };
+/// `automatic` is mVc for a private logistic regression and its baselines, and otherwise none.
+enum class Sampling : std::uint8_t { automatic, none, uniform, under, smote, mvc, mmse };
 template <>
-inline constexpr auto kNames<Sampling> = std::array{"none", "uniform", "mvc", "mmse"};
+inline constexpr auto kNames<Sampling> = std::array{"auto", "none", "uniform", "under", "smote", "mvc", "mmse"};
+
+enum class Picking : std::uint8_t { by_class, overall };
+template <>
+inline constexpr auto kNames<Picking> = std::array{"by-class", "overall"};
+
+struct SelfTraining {
+  double step = 0.05;  // van Son's z: the share of the initial pool that each iteration adopts.
+  double confidence = 0.9;
+  Picking selection = Picking::by_class;
+  bool gradual = false;  // Whether pseudo-labelled rows weigh i / I in iteration i.
+  bool operator==(const SelfTraining&) const = default;
+};
+
+struct Multistage {
+  std::uint32_t stages = 8;  // At most. One gives the bagging baseline.
+  std::uint32_t undersamples = 5;
+  bool operator==(const Multistage&) const = default;
+};
 
 /// How one model is trained.
 struct Recipe {
   ModelKind model = ModelKind::logistic;
   Share share = Share::gradients;
-  Sampling sampling = Sampling::mvc;
+  Sampling sampling = Sampling::automatic;
   Mechanism mechanism = Mechanism::laplace;
   double delta = 1e-8;  // Gaussian noise only.
+  bool self_train = false;
+  SelfTraining self_training;
+  bool cascade = false;
+  Multistage multistage;
 };
+
+/// Refuses settings that contradict each other.
+void check(const Recipe& recipe);
+/// Also refuses, with the reason, what a federation cannot do privately.
+void check_private(const Recipe& recipe);
 
 inline constexpr double kLeastRunEpsilon = 0.01;
 inline constexpr std::size_t kMostRuns = 1000;

@@ -31,7 +31,7 @@ void guess_scale(Logistic& fit, double gap) {
 
 Logistic empty_fit(const Recipe& recipe, const Counts& counts) {
   return {.theta = {logit(counts.rate())},
-          .sampling = recipe.sampling,
+          .sampling = recipe.sampling == Sampling::automatic ? Sampling::mvc : recipe.sampling,
           .counts = counts,
           .curvature = counts.frauds * (1 - counts.rate())};
 }

@@ -1,0 +1,161 @@
+#include "common/learn/method.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace hanse {
+namespace {
+
+// A private run gives most of its budget to the first fit, which every later one learns from or falls back on.
+constexpr double kSupervisedShare = 0.8;
+constexpr int kMostPrivateIterations = 2;
+constexpr std::uint32_t kMostPrivateStages = 2;
+constexpr double kPrivateRecall = 0.98;  // Noise hides the lowest fraud, so full recall has no cut.
+
+/// Validation rows by score, without the counts that noise could have made by itself.
+class Validation {
+ public:
+  explicit Validation(ScoreHistogram histogram) : cells_(std::move(histogram)) {
+    for (auto* counts : {&cells_.genuine, &cells_.fraud}) {
+      std::ranges::replace_if(*counts, [&](double count) { return count < 1.5 * std::sqrt(cells_.variance); }, 0);
+    }
+  }
+
+  /// The rows from this cell up.
+  Stage from(std::size_t cell) const {
+    const auto first = static_cast<std::ptrdiff_t>(cell);
+    return {std::reduce(cells_.genuine.begin() + first, cells_.genuine.end()),
+            std::reduce(cells_.fraud.begin() + first, cells_.fraud.end())};
+  }
+
+  double average_precision() const {
+    double sum = 0;
+    descend([&](std::size_t cell, Stage above) {
+      if (cells_.fraud[cell] > 0) sum += cells_.fraud[cell] * above.frauds / (above.frauds + above.genuine);
+    });
+    return sum / std::max(from(0).frauds, 1.0);
+  }
+
+  /// How far average precision differs by chance between two models that are as good as each other.
+  double chance() const {
+    const double frauds = std::max(from(0).frauds, 1.0);
+    const double precision = average_precision();
+    return std::hypot(std::sqrt((precision * (1 - precision) + 0.02) / frauds) / 2,
+                      3 * std::sqrt(cells_.variance) / frauds);
+  }
+
+  double best_threshold() const {
+    const double frauds = from(0).frauds;
+    double best = 0;
+    double threshold = 0.5;
+    descend([&](std::size_t cell, Stage above) {
+      const double f1 = 2 * above.frauds / (above.frauds + above.genuine + frauds + 1e-9);
+      // A hair lower, so that rounding cannot leave out the fraud whose score the edge is.
+      if (f1 > best && cell > 0) std::tie(best, threshold) = std::pair(f1, probability(cells_.edges[cell - 1] - 1e-5));
+    });
+    return threshold;
+  }
+
+  /// The highest cell from which this share of the frauds is caught. Zero where there are none.
+  std::size_t cell_at(double recall) const {
+    const double wanted = recall * from(0).frauds;
+    std::size_t found = 0;
+    descend([&](std::size_t cell, Stage above) {
+      if (found == 0 && wanted > 0 && above.frauds >= wanted - 1e-9) found = cell;
+    });
+    return found;
+  }
+
+  float lower_edge(std::size_t cell) const { return static_cast<float>(cells_.edges[cell - 1]); }
+
+ private:
+  void descend(const auto& visit) const {
+    Stage above;
+    for (std::size_t cell = cells_.fraud.size(); cell-- > 0;) {
+      above.genuine += cells_.genuine[cell];
+      above.frauds += cells_.fraud[cell];
+      visit(cell, above);
+    }
+  }
+
+  ScoreHistogram cells_;
+};
+
+Scorer bag(Trainer& trainer, std::span<const ModelKind> kinds, std::uint32_t undersamples, double share) {
+  Average average;
+  const double each = share / static_cast<double>(kinds.size() * undersamples);
+  for (std::uint32_t draw = 0; draw < undersamples; ++draw) {
+    for (const ModelKind kind : kinds) {
+      average.parts.push_back(trainer.fit({.model = kind, .undersampled = true, .share = each}));
+    }
+  }
+  return {std::move(average)};
+}
+
+}  // namespace
+
+Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& options) {
+  int count = trainer.has_unlabelled() ? static_cast<int>(std::ceil(1 / options.step - 1e-9)) : 0;
+  if (trainer.is_private()) count = std::min(count, kMostPrivateIterations);
+  const double step = trainer.is_private() ? 1.0 / std::max(count, 1) : options.step;
+  const double share = (1 - kSupervisedShare) / std::max(count, 1);
+  Scorer teacher = trainer.fit({.model = model, .share = count > 0 ? kSupervisedShare : 1});
+  const Validation supervised(trainer.validate(teacher, 1.0 / (count + 1)));
+  Learned best{teacher, supervised.best_threshold(), {{.average_precision = supervised.average_precision()}}};
+  double bar = supervised.average_precision() + supervised.chance();
+  for (int i = 1; i <= count; ++i) {
+    const Adopted adopted = trainer.adopt(teacher, {.portion = std::min(1.0, i * step),
+                                                    .confidence = options.confidence,
+                                                    .by_class = options.selection == Picking::by_class,
+                                                    .weight = options.gradual ? static_cast<double>(i) / count : 1,
+                                                    .share = 0.1 * share});
+    if (adopted == best.iterations.back().adopted && !options.gradual) {  // The same rows would give the same fit.
+      best.iterations.push_back(best.iterations.back());
+      continue;
+    }
+    teacher = trainer.fit({.model = model, .share = 0.9 * share});
+    const Validation validation(trainer.validate(teacher, 1.0 / (count + 1)));
+    best.iterations.push_back({adopted, validation.average_precision()});
+    if (validation.average_precision() <= bar) continue;
+    bar = validation.average_precision();
+    best.scorer = teacher;
+    best.threshold = validation.best_threshold();
+    best.kept = i;
+  }
+  return best;
+}
+
+Learned train_cascade(Trainer& trainer, ModelKind model, const Multistage& options) {
+  std::vector<ModelKind> kinds = trainer.ensemble();
+  if (std::ranges::count(kinds, model) == 0) kinds.push_back(model);
+  const bool noised = trainer.is_private();
+  const std::uint32_t most = noised ? std::min(options.stages, kMostPrivateStages) : options.stages;
+  Cascade cascade;
+  Learned learned;
+  while (true) {
+    // A bank tosses fresh coins for each query, so one private fit already sees many undersamples.
+    cascade.parts.push_back(bag(trainer, kinds, noised ? 1 : options.undersamples, 1.0 / most));
+    const Validation validation(trainer.validate(cascade.parts.back(), 1.0 / most));
+    learned.stages.push_back(validation.from(0));
+    learned.threshold = validation.best_threshold();
+    const std::size_t cell = validation.cell_at(noised ? kPrivateRecall : 1);
+    const double left = validation.from(cell).genuine;
+    // With no genuine row left, a further stage would have nothing to learn or to be judged on.
+    if (cascade.parts.size() == most || left == validation.from(0).genuine || left == 0) break;
+    cascade.cuts.push_back(validation.lower_edge(cell));
+    trainer.narrow(cascade.parts.back(), cascade.cuts.back());
+  }
+  learned.scorer = cascade.cuts.empty() ? std::move(cascade.parts.front()) : Scorer{std::move(cascade)};
+  return learned;
+}
+
+Learned learn(Trainer& trainer, const Recipe& recipe) {
+  check(recipe);
+  if (recipe.self_train) return self_train(trainer, recipe.model, recipe.self_training);
+  if (recipe.cascade) return train_cascade(trainer, recipe.model, recipe.multistage);
+  Scorer scorer = trainer.fit({.model = recipe.model});
+  const double threshold = Validation(trainer.validate(scorer, 1)).best_threshold();
+  return {std::move(scorer), threshold};
+}
+
+}  // namespace hanse
