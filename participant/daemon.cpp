@@ -46,9 +46,9 @@ void load_data(const ParticipantSettings& settings, const Edition& edition, Gate
     const auto mapped = settings.data.mapping.columns.find(column);
     unit_columns += (mapped == settings.data.mapping.columns.end() ? column : mapped->second) + ",";
   }
-  gate.load({.silo = std::make_shared<Silo>(settings.schema, read_mature(settings, edition).table, gate.fold_rule()),
-             .stamp = fmt::format("{} {} {}", edition.modified, edition.today, settings.cut_off.until.value_or(0)),
-             .unit_columns = unit_columns});
+  const auto stamp = fmt::format("{} {} {}", edition.modified, edition.today, settings.cut_off.until.value_or(0));
+  gate.load(take_snapshot(settings.schema, read_mature(settings, edition).table, gate.fold_rule(),
+                          {.stamp = stamp, .unit_columns = unit_columns}));
   malloc_trim(0);  // The reader's buffers would otherwise stay with an idle daemon.
   log_info("data loaded", {{"file", settings.data.path.native()}});
 }

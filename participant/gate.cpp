@@ -172,12 +172,10 @@ void Gate::load(Snapshot snapshot) {
     fail("the ledger protects each {} for life, but the schema's unit is the {}: check its customer column",
          name_of(account.terms().unit), name_of(snapshot.silo->unit()));
   }
-  const DataLoaded data =
-      account.terms().simulation ? DataLoaded{"simulation"} : describe(snapshot, ledger_->fold_rule().key);
-  const bool refreshed = data.tag != account.data().tag;
+  const bool refreshed = snapshot.entry.tag != account.data().tag;
   const std::uint64_t number = account.snapshot() + (refreshed ? 1 : 0);
   std::vector<Event> entries;
-  if (refreshed) entries.emplace_back(data);
+  if (refreshed) entries.emplace_back(snapshot.entry);
   for (const std::string& job : account.open_jobs()) {
     const std::uint64_t pinned = account.find(job)->snapshot;
     if (pinned != number && !silos_.contains(pinned)) {
@@ -216,7 +214,7 @@ std::unique_ptr<Gate> Gate::for_simulation(LedgerSettings settings, std::shared_
                                            std::optional<std::string> seed) {
   auto ledger = Ledger::create(std::move(settings), {.unit = silo->unit(), .simulation = true}, {});
   std::unique_ptr<Gate> gate(new Gate(std::move(ledger), std::move(seed)));
-  gate->load({.silo = std::move(silo)});
+  gate->load({std::move(silo), {.tag = "simulation"}});
   return gate;
 }
 

@@ -53,7 +53,7 @@ class Gate {
                                               std::optional<std::string> seed);
   ~Gate();
 
-  /// For building the silo of a snapshot.
+  /// For take_snapshot().
   FoldRule fold_rule() const;
   /// Sets the data for jobs admitted from now on. Call it before the first admit(), and after each refresh.
   void load(Snapshot snapshot);
@@ -66,7 +66,8 @@ class Gate {
   Receipt finish(const std::string& job, const JobEnd& end);
 
   /// Takes a receipt from the coordinator, on connecting and after a job's end, and keeps it beside the log. Throws
-  /// Refusal if it is not genuine. If the log is behind it, throws Error and stays shut until the ledger is restored.
+  /// Refusal if it is not genuine. If the log is behind it, throws LedgerBehind and stays shut until the ledger is
+  /// restored. Any other exception means only that the receipt was not saved.
   void witness(const Receipt& receipt);
   /// Logs what the operator approved or rejected meanwhile. admit() and answer() do so too.
   void apply_decisions();

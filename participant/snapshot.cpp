@@ -12,27 +12,36 @@ Bytes digest_of(const std::vector<T>& column) {
   return sha256({reinterpret_cast<const char*>(column.data()), column.size() * sizeof(T)});
 }
 
+Bytes digest_of(const Table& table) {
+  Bytes digests;
+  for (const auto& column : table.inputs) digests += digest_of(column);
+  return sha256(digests + digest_of(table.labels) + digest_of(table.ids) + digest_of(table.customers) +
+                digest_of(table.times) + digest_of(table.amounts));
+}
+
+Bytes hmac(const Bytes& secret, const Bytes& content) {
+  Bytes code(SHA256_DIGEST_LENGTH, '\0');
+  openssl::require(HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()), openssl::bytes(content),
+                        content.size(), reinterpret_cast<unsigned char*>(code.data()), nullptr) != nullptr,
+                   "OpenSSL cannot tag the data");
+  return code;
+}
+
 }  // namespace
 
-audit::DataLoaded describe(const Snapshot& snapshot, const Bytes& secret) {
-  const Schema& schema = snapshot.silo->schema();
-  audit::DataLoaded data;
-  if (snapshot.silo->has_stable_folds()) {
-    data.folds_by = fmt::format("customer={} id={} mapped={}", schema.customer, schema.id, snapshot.unit_columns);
+Snapshot take_snapshot(const Schema& schema, Table table, FoldRule rule, const Provenance& provenance) {
+  const bool by_position = schema.customer.empty() && schema.id.empty();
+  audit::DataLoaded entry;
+  if (!by_position) {
+    entry.folds_by = fmt::format("customer={} id={} mapped={}", schema.customer, schema.id, provenance.unit_columns);
   }
-  Bytes content = "hanse snapshot\n" + sha256(snapshot.stamp) + sha256(data.folds_by) + schema.hash();
-  for (const Fold fold : {Fold::train, Fold::validation, Fold::test}) {
-    const Table& table = snapshot.silo->fold(fold).table;
-    for (const auto& column : table.inputs) content += digest_of(column);
-    content += digest_of(table.labels) + digest_of(table.ids) + digest_of(table.customers) + digest_of(table.times) +
-               digest_of(table.amounts);
-  }
-  Bytes tag(SHA256_DIGEST_LENGTH, '\0');
-  openssl::require(HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()), openssl::bytes(content),
-                        content.size(), reinterpret_cast<unsigned char*>(tag.data()), nullptr) != nullptr,
-                   "OpenSSL cannot tag the data");
-  data.tag = to_hex(tag);
-  return data;
+  const Bytes content = sha256(provenance.stamp) + sha256(entry.folds_by) + schema.hash() + digest_of(table);
+  entry.tag = to_hex(hmac(rule.key, "hanse snapshot\n" + content));
+  // Under one key, lots by position would tie two snapshots together, and one inserted row would shift that tie for
+  // all later rows. This key changes exactly when the tag does, which is when the ledger starts to add the folds'
+  // costs. It cannot be the tag, which is in the log.
+  if (by_position) rule.key = hmac(rule.key, "hanse folds\n" + content);
+  return {std::make_shared<Silo>(schema, std::move(table), rule), std::move(entry)};
 }
 
 }  // namespace hanse

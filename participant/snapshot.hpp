@@ -11,6 +11,10 @@ namespace hanse {
 
 struct Snapshot {
   std::shared_ptr<const Silo> silo;
+  audit::DataLoaded entry;  // For the log. Two snapshots with one tag have the same rows in the same folds.
+};
+
+struct Provenance {
   /// Changes whenever the operator refreshes the data, whether or not any row did, and not on a plain restart: the
   /// file's modification time and the cut-off date, say. The coordinator can tell that it changed and nothing more.
   std::string stamp;
@@ -18,7 +22,8 @@ struct Snapshot {
   std::string unit_columns;
 };
 
-/// The tag covers the rows as well as the stamp, so an edit that hides from the stamp still counts as a refresh.
-audit::DataLoaded describe(const Snapshot& snapshot, const Bytes& secret);
+/// Deals the rows to folds under the ledger's rule. The tag covers the rows as well as the stamp, so an edit that hides
+/// from the stamp still counts as a refresh.
+Snapshot take_snapshot(const Schema& schema, Table table, FoldRule rule, const Provenance& provenance);
 
 }  // namespace hanse

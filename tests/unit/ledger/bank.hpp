@@ -34,16 +34,16 @@ class Bank : public ::testing::Test {
     load();
   }
 
-  std::shared_ptr<const Silo> silo(const FoldRule& rule) const {
+  Snapshot snapshot(const FoldRule& rule) const {
     Table table{.inputs = {std::vector<float>(rows, 1)}, .labels = std::vector(rows, Label::genuine)};
     for (std::uint64_t row = 0; row < rows; ++row) {
       if (!schema.id.empty()) table.ids.push_back(row);
       if (!schema.customer.empty()) table.customers.push_back(row / 3);
     }
-    return std::make_shared<const Silo>(schema, std::move(table), rule);
+    return take_snapshot(schema, std::move(table), rule, {stamp, unit_columns});
   }
 
-  void load() { gate->load({silo(gate->fold_rule()), stamp, unit_columns}); }
+  void load() { gate->load(snapshot(gate->fold_rule())); }
 
   Offer offer(const std::string& job, PerFold<Cost> most) const {
     return {job, "ada", "A pilot", schema.hash(), {query(0, 1).kind()}, {{0, most}}};

@@ -153,6 +153,29 @@ TEST_F(GateTest, FoldsShareTheBudgetAcrossRestartsButNotAcrossARefreshWithNoId) 
   EXPECT_EQ(spent(), 3);
 }
 
+TEST_F(GateTest, WithNoIdEachSnapshotDrawsItsOwnLotsAndARestartKeepsThem) {
+  const auto tokens = [&](const Bytes& key = "secret") {
+    return snapshot({.key = key}).silo->fold(Fold::train).tokens;
+  };
+  const auto in_common = [](const auto& some, const auto& others) {
+    return std::ranges::count_if(some, [&](std::uint32_t token) { return std::ranges::count(others, token) > 0; });
+  };
+  const auto monday = tokens();
+  EXPECT_EQ(tokens(), monday);
+  EXPECT_EQ(in_common(tokens("another"), monday), 0);
+  ++rows;
+  EXPECT_EQ(in_common(tokens(), monday), 0);
+  --rows;
+  stamp = "tuesday";
+  EXPECT_EQ(in_common(tokens(), monday), 0);
+
+  schema.id = "id";
+  const auto by_id = tokens();
+  ++rows;
+  stamp = "wednesday";
+  EXPECT_EQ(in_common(tokens(), by_id), std::ssize(by_id));
+}
+
 TEST_F(GateTest, FoldsShareTheBudgetAcrossRefreshesWhileTheIdColumnStays) {
   schema.id = "id";
   create();
@@ -227,7 +250,7 @@ TEST_F(GateTest, ThreadsThatAskTheSameQueryGetOneAnswer) {
 
 TEST_F(GateTest, ASeedFixesASimulationsAnswersHoweverTheyAreBatched) {
   settings.policy.budget = units(5 * kMostEpsilon);
-  const auto shared = silo({.key = "folds"});
+  const auto shared = snapshot({.key = "folds"}).silo;
   const auto answers = [&](const char* folder, std::optional<std::string> seed, bool together) {
     settings.folder = scratch / folder;
     gate = Gate::for_simulation(settings, shared, std::move(seed));

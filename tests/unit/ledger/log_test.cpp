@@ -195,8 +195,7 @@ TEST_F(LogTest, AnExpiredCertificateSignsNothingMore) {
 
 TEST_F(LogTest, TheLogGivesAwayNeitherTheFoldKeyNorAHashOfTheData) {
   EXPECT_THAT(joined(lines), ::testing::Not(HasSubstr(to_hex(gate->fold_rule().key))));
-  const Snapshot same{silo({.key = "folds"}), stamp};
-  EXPECT_NE(describe(same, "one secret").tag, describe(same, "another").tag);
+  EXPECT_NE(snapshot({.key = "one secret"}).entry.tag, snapshot({.key = "another"}).entry.tag);
 }
 
 TEST_F(LogTest, TheStatementSaysWhoAskedWhatAtWhatCostAndKeepsTheirTextAsText) {
