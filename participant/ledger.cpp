@@ -196,7 +196,7 @@ const Credentials& Ledger::signer(Moment now) {
 }
 
 std::chrono::nanoseconds Ledger::commit(std::vector<Event> events) {
-  if (!shut_.empty()) fail("{}", shut_);
+  if (!shut_.empty()) throw LedgerBehind(shut_);
   std::chrono::nanoseconds sync_time{};
   if (!events.empty()) {
     const Moment now = moment_now();
@@ -270,14 +270,18 @@ void Ledger::apply_decisions() {
 }
 
 void Ledger::keep(const Receipt& receipt) {
-  if (!shut_.empty()) fail("{}", shut_);
+  if (!shut_.empty()) throw LedgerBehind(shut_);
   const Coverage coverage = log_.coverage(receipt.entries, receipt.head, receipt.time);
   const auto path = settings_.folder / kReceiptsName;
   const WriteOptions options{.replace = true, .durable = !account().terms().simulation};
   if (coverage == Coverage::missing) {
     shut_ = behind(log_, receipt.entries, "a receipt that this bank signed");
-    write_file(path, encode(receipt) + '\n', options);
-    fail("{}", shut_);
+    try {
+      write_file(path, encode(receipt) + '\n', options);
+    } catch (const Error& error) {
+      shut_ += fmt::format(". The receipt was not saved: {}", error.what());
+    }
+    throw LedgerBehind(shut_);
   }
   // The file has the furthest receipt that the coordinator signed, and the furthest of all.
   if (coverage != Coverage::held) return;

@@ -30,7 +30,7 @@ class Ledger {
   /// Throws if today's offers have used up their share of the disk.
   void check_room_for_offers() const;
   void apply_decisions();
-  /// Throws if the log is behind this genuine receipt, and from then on at every commit.
+  /// Throws LedgerBehind if the log is behind this genuine receipt, and from then on at every commit.
   void keep(const Receipt& receipt);
 
   audit::Answered answer_at(std::uint64_t offset) const;

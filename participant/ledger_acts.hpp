@@ -13,6 +13,12 @@
 
 namespace hanse {
 
+/// The ledger lacks something that the bank has signed. Trying again cannot help.
+class LedgerBehind : public Error {
+ public:
+  using Error::Error;
+};
+
 struct LedgerSettings {
   std::filesystem::path folder;  // Holds audit.jsonl, receipts.jsonl, authority.crt and the secret ledger.key.
   std::filesystem::path anchor;  // Optional: a file on other storage that records how far the log has come.

@@ -55,8 +55,11 @@ void Participant::witness(const Witness& witness) try {
   if (!witness.receipt.empty()) gate_.witness(or_refuse([&] { return decode_receipt(witness.receipt); }));
 } catch (const Refusal& refusal) {
   log_warning("receipt not accepted", {{"reason", refusal.what()}});
+} catch (const LedgerBehind&) {
+  throw;
 } catch (const Error& error) {
-  throw LedgerBehind(error.what());
+  // The coordinator sends its receipt again at the next connection, and stored answers need no room on the disk.
+  log_warning("receipt not saved", {{"reason", error.what()}});
 }
 
 // Every outcome waits: a fault comes after the computation too, and any request can queue behind a loading of rows.

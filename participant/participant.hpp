@@ -19,12 +19,6 @@ struct ParticipantOptions {
   std::chrono::milliseconds release_tick{1000};
 };
 
-/// The coordinator holds a receipt that the gate would not take in. Trying again cannot help.
-class LedgerBehind : public Error {
- public:
-  using Error::Error;
-};
-
 class Participant {
  public:
   Participant(Gate& gate, ParticipantOptions options) : gate_(gate), options_(std::move(options)) {}

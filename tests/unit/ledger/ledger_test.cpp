@@ -161,7 +161,7 @@ TEST_F(LedgerTest, ALedgerBehindAReceiptStaysShutAndItsRestoreCostsTheWholeBudge
   const Receipt receipt = ask("job", query(0, 1)).receipt;
   copy_back();
   restart();
-  EXPECT_THAT([&] { gate->witness(receipt); }, fails_with("a receipt that this bank signed"));
+  EXPECT_THAT([&] { gate->witness(receipt); }, fails_with<LedgerBehind>("a receipt that this bank signed"));
   EXPECT_THAT([&] { ask("job", query(0, 1)); }, fails_with("a receipt that this bank signed"));
   EXPECT_THAT([&] { restart(); }, fails_with("a receipt that this bank signed"));
   EXPECT_EQ(restore_ledger(settings, "snapshot rolled back").left, 0);
