@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/learn/plan_file.hpp"
 #include "common/net/member_settings.hpp"
 #include "common/privacy/random.hpp"
 
@@ -13,14 +14,10 @@ namespace {
 
 constexpr std::size_t kMostDescriptionBytes = 500;
 
-// A setting takes text, as from a flag, and a file may write it as a word, a number, a list or a switch.
-std::string text_of(const Settings& file, const Setting& setting) {
-  if (setting.is_switch) return file.require<bool>(setting.name) ? "true" : "false";
-  try {
-    return fmt::to_string(fmt::join(file.require<std::vector<double>>(setting.name), ","));
-  } catch (const Error&) {
-    return fmt::to_string(fmt::join(file.require<std::vector<std::string>>(setting.name), ","));
-  }
+std::vector<PlanEntry> entries_of(const Plan& plan) {
+  std::vector<PlanEntry> entries;
+  for (const Setting& setting : plan_settings()) entries.push_back({setting.name, setting.get(plan)});
+  return entries;
 }
 
 void check_terms(const JobRequest& request) {
@@ -87,17 +84,9 @@ JobRequest read_job_file(const std::filesystem::path& path) {
   file.read("quorum", request.quorum);
   file.read("deadline", request.deadline);
   file.read("approval_deadline", request.approval_deadline);
-  const auto keys = file.keys();
   Plan plan;
-  for (const Setting& setting : plan_settings()) {
-    if (std::ranges::count(keys, setting.name) == 0) continue;
-    request.plan.push_back({setting.name, text_of(file, setting)});
-    try {
-      setting.set(plan, request.plan.back().value);
-    } catch (const Error& error) {
-      file.reject(setting.name, fmt::format("cannot be used: {}", error.what()));
-    }
-  }
+  read_plan(file, plan);
+  request.plan = entries_of(plan);
   file.finish();
   return request;
 }
@@ -124,8 +113,7 @@ Job make_job(JobRequest request, std::string analyst, const Schema& schema, cons
   Random random = Random::secret();
   const Sweep sweep{.schema = schema, .plan = plan_of(request), .seed = random()};
   offer_for(sweep);
-  request.plan.clear();
-  for (const Setting& setting : plan_settings()) request.plan.push_back({setting.name, setting.get(sweep.plan)});
+  request.plan = entries_of(sweep.plan);
   return {.id = new_id(random), .analyst = std::move(analyst), .request = std::move(request), .sweep = sweep};
 }
 
