@@ -43,22 +43,73 @@ HWY_INLINE void store(hn::Vec<D> values, D tag, hn::TFromD<D>* to, std::size_t l
   std::copy_n(padded.begin(), left, to);
 }
 
-HWY_INLINE Floats look_up(const float* table, Ints index) {
-  if constexpr (kLanes == 16) {
-    return hn::TableLookupLanes(hn::LoadU(kF, table), hn::IndicesFromVec(kF, index));
-  } else if constexpr (kLanes == 8) {
-    const auto within = hn::IndicesFromVec(kF, hn::And(index, hn::Set(kI, 7)));
-    return hn::IfThenElse(hn::RebindMask(kF, hn::Gt(index, hn::Set(kI, 7))),
-                          hn::TableLookupLanes(hn::LoadU(kF, table + 8), within),
-                          hn::TableLookupLanes(hn::LoadU(kF, table), within));
-  } else {
-    return hn::GatherIndex(kF, table, index);
+/// Sixteen floats, in registers where they fit.
+class Lookup {
+ public:
+  HWY_INLINE explicit Lookup(const float* table)
+      : table_(table), low_(hn::LoadU(kF, table)), high_(hn::LoadU(kF, table + 16 - kLanes)) {}
+
+  HWY_INLINE Floats operator[](Ints index) const {
+    if constexpr (kLanes == 16) {
+      return hn::TableLookupLanes(low_, hn::IndicesFromVec(kF, index));
+    } else if constexpr (kLanes == 8) {
+      const auto within = hn::IndicesFromVec(kF, hn::And(index, hn::Set(kI, 7)));
+      return hn::IfThenElse(hn::RebindMask(kF, hn::Gt(index, hn::Set(kI, 7))), hn::TableLookupLanes(high_, within),
+                            hn::TableLookupLanes(low_, within));
+    } else {
+      return hn::GatherIndex(kF, table_, index);
+    }
+  }
+
+ private:
+  const float* table_;
+  Floats low_;
+  Floats high_;
+};
+
+HWY_INLINE Ints pass_knot(Floats x, Ints knot, const Lookup& ahead, int stride) {
+  return hn::IfThenElse(hn::RebindMask(kI, hn::Ge(x, ahead[knot])), hn::Add(knot, hn::Set(kI, stride)), knot);
+}
+
+// A binary search is one long chain of dependent instructions, so several vectors go through each step together.
+template <std::size_t Vectors>
+HWY_INLINE void add_curve_to(const Curve& curve, const float* knots, const float* values, const float* slopes,
+                             std::span<const float> numbers, float* sums) {
+  const Lookup knot_at(knots);
+  const std::array ahead{Lookup(knots + 1), Lookup(knots + 2), Lookup(knots + 4)};
+  const Lookup value_at(values);
+  const Lookup slope_at(slopes);
+  const Floats low = hn::Set(kF, curve.knots.front());
+  const Floats high = hn::Set(kF, curve.knots.back());
+  const Floats middle = hn::Set(kF, knots[8]);
+  const Floats missing = hn::Set(kF, curve.missing);
+  for (std::size_t i = 0, size = numbers.size(); i < size; i += Vectors * kLanes) {
+    const std::size_t left = Vectors > 1 ? kLanes : size - i;
+    std::array<Floats, Vectors> raw;
+    std::array<Ints, Vectors> knot;
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      raw[v] = load(kF, numbers.data() + i + v * kLanes, left);
+      knot[v] = hn::IfThenElseZero(hn::RebindMask(kI, hn::Ge(raw[v], middle)), hn::Set(kI, 8));
+    }
+#pragma GCC unroll 3
+    for (int level = 2; level >= 0; --level) {
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < Vectors; ++v) knot[v] = pass_knot(raw[v], knot[v], ahead[level], 1 << level);
+    }
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      const Floats along = hn::Sub(hn::Min(hn::Max(raw[v], low), high), knot_at[knot[v]]);
+      const Floats value =
+          hn::IfThenElse(hn::IsNaN(raw[v]), missing, hn::MulAdd(along, slope_at[knot[v]], value_at[knot[v]]));
+      store(hn::Add(load(kF, sums + i + v * kLanes, left), value), kF, sums + i + v * kLanes, left);
+    }
   }
 }
 
 void AddCurve(const Curve& curve, std::span<const float> numbers, float* sums) {
   std::array<float, 24> knots{};
-  knots.fill(INFINITY);
+  knots.fill(NAN);  // Which no number passes.
   Table values{};
   Table slopes{};
   std::ranges::copy(curve.knots, knots.begin());
@@ -66,34 +117,19 @@ void AddCurve(const Curve& curve, std::span<const float> numbers, float* sums) {
   for (std::size_t k = 0; k + 1 < curve.knots.size(); ++k) {
     slopes[k] = (values[k + 1] - values[k]) / (knots[k + 1] - knots[k]);
   }
-  const Floats low = hn::Set(kF, curve.knots.front());
-  const Floats high = hn::Set(kF, curve.knots.back());
-  const Floats middle = hn::Set(kF, knots[8]);
-  const Floats missing = hn::Set(kF, curve.missing);
-  for (std::size_t i = 0, size = numbers.size(); i < size; i += kLanes) {
-    const Floats raw = load(kF, numbers.data() + i, size - i);
-    const Floats x = hn::Min(hn::Max(raw, low), high);
-    Ints knot = hn::IfThenElseZero(hn::RebindMask(kI, hn::Ge(x, middle)), hn::Set(kI, 8));
-#pragma GCC unroll 3
-    for (int stride = 4; stride > 0; stride /= 2) {
-      const auto beyond = hn::RebindMask(kI, hn::Ge(x, look_up(knots.data() + stride, knot)));
-      knot = hn::IfThenElse(beyond, hn::Add(knot, hn::Set(kI, stride)), knot);
-    }
-    const Floats along = hn::Sub(x, look_up(knots.data(), knot));
-    const Floats value = hn::MulAdd(along, look_up(slopes.data(), knot), look_up(values.data(), knot));
-    store(hn::Add(load(kF, sums + i, size - i), hn::IfThenElse(hn::IsNaN(raw), missing, value)), kF, sums + i,
-          size - i);
-  }
+  const std::size_t bulk = numbers.size() - numbers.size() % (4 * kLanes);
+  add_curve_to<4>(curve, knots.data(), values.data(), slopes.data(), numbers.first(bulk), sums);
+  add_curve_to<1>(curve, knots.data(), values.data(), slopes.data(), numbers.subspan(bulk), sums + bulk);
 }
 
 void AddLookup(std::span<const float> values, std::span<const float> levels, float* sums) {
   Table few{};
   std::copy_n(values.begin(), std::min(values.size(), few.size()), few.begin());
+  const Lookup value_at(few.data());
   const Ints last = hn::Set(kI, static_cast<int>(values.size()) - 1);
   for (std::size_t i = 0, size = levels.size(); i < size; i += kLanes) {
     const Ints level = hn::Min(hn::Max(hn::ConvertTo(kI, load(kF, levels.data() + i, size - i)), hn::Zero(kI)), last);
-    const Floats value =
-        values.size() <= few.size() ? look_up(few.data(), level) : hn::GatherIndex(kF, values.data(), level);
+    const Floats value = values.size() <= few.size() ? value_at[level] : hn::GatherIndex(kF, values.data(), level);
     store(hn::Add(load(kF, sums + i, size - i), value), kF, sums + i, size - i);
   }
 }

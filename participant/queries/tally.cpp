@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace hanse {
 namespace {
@@ -87,34 +88,57 @@ void add(const Terms& terms, const Sample& sample, const Tally& tally) {
   (tally.bound && sample.has_groups() ? add_groups : add_rows)(terms, sample, tally);
 }
 
-std::span<float> class_weights(const Selection& selection, const Sample& sample) {
+std::span<float> class_weights(std::array<float, 2> by_class, const Sample& sample) {
   thread_local std::vector<float> weights;
   weights.resize(sample.size());
-  for (std::size_t i = 0; i < sample.size(); ++i) weights[i] = selection.weights[sample.label(i)];
+  for (std::size_t i = 0; i < sample.size(); ++i) weights[i] = by_class[sample.label(i)];
   return weights;
 }
 
-// Scales each unit's weights to add up to at most the clip, in whole steps.
-void clip_weights(std::span<float> weights, const Sample& sample, const Bound& bound) {
-  for (std::size_t i = 0; i < sample.size();) {
-    const std::size_t end = sample.unit_end(i);
-    double total = 0;
-    for (std::size_t k = i; k < end; ++k) total += weights[k];
-    // The rounding here is far under one step, so the truncated weights cannot add up to a step too many.
-    const double scale = bound.clip / std::max(total, bound.clip) / bound.step;
-    for (; i < end; ++i) weights[i] = static_cast<float>(static_cast<std::int32_t>(weights[i] * scale));
+// Scales one unit's weights to add up to at most the clip, in whole steps.
+void clip_unit(std::span<float> weights, const Bound& bound) {
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  // The rounding here is far under one step, so the truncated weights cannot add up to a step too many.
+  const double scale = bound.clip / std::max(total, bound.clip) / bound.step;
+  for (float& weight : weights) weight = static_cast<float>(static_cast<std::int32_t>(weight * scale));
+}
+
+std::span<float> clipped_weights(std::array<float, 2> by_class, const Sample& sample, const Bound& bound) {
+  if (!sample.has_groups()) {
+    for (float& weight : by_class) clip_unit({&weight, 1}, bound);
+    return class_weights(by_class, sample);
   }
+  const std::span<float> weights = class_weights(by_class, sample);
+  for (std::size_t i = 0, end = 0; i < sample.size(); i = end) {
+    end = sample.unit_end(i);
+    clip_unit(weights.subspan(i, end - i), bound);
+  }
+  return weights;
+}
+
+/// Writes the place in the sums of each row on this axis, whose cells start at `first`.
+void find_places(const Axis& axis, std::int32_t first, Sample& sample, std::span<const std::int32_t> labels,
+                 std::int32_t* places) {
+  const std::span<const float> values = axis.input ? sample.column(*axis.input) : sample.log_odds();
+  if (axis.levels > 0) {
+    std::ranges::transform(values, places, [](float level) { return static_cast<std::int32_t>(level); });
+  } else {
+    simd::find_cells(axis.edges, values, places);
+  }
+  const auto cells = static_cast<std::int32_t>(axis.cells());
+  for (std::size_t i = 0; i < labels.size(); ++i) places[i] += first + (labels[i] != 0 ? cells : 0);
 }
 
 }  // namespace
 
 void tally(const Moments& moments, const Selection& selection, Sample& sample, const Tally& tally) {
-  add({sample.vectors(moments.design), moments.products, class_weights(selection, sample), true}, sample, tally);
+  add({sample.vectors(moments.design), moments.products, class_weights(selection.weights, sample), true}, sample,
+      tally);
 }
 
 void tally(const Gradient& gradient, const Selection& selection, Sample& sample, const Tally& tally) {
   const simd::Vectors vectors = sample.vectors(gradient.design);
-  const std::span<float> weights = class_weights(selection, sample);
+  const std::span<float> weights = class_weights(selection.weights, sample);
   thread_local std::vector<float> errors;  // |y − p|, without the cancellation of 1 − p.
   const std::span<const float> log_odds = sample.log_odds();
   errors.resize(sample.size());
@@ -134,24 +158,27 @@ void tally(const Gradient& gradient, const Selection& selection, Sample& sample,
 }
 
 void tally(const Histogram& histogram, const Selection& selection, Sample& sample, const Tally& tally) {
-  const std::span<float> weights = class_weights(selection, sample);
-  if (tally.bound) clip_weights(weights, sample, *tally.bound);
-  thread_local std::vector<std::int32_t> cells;
-  thread_local std::vector<std::int32_t> labels;
-  cells.resize(sample.size());
-  labels.resize(sample.size());
-  for (std::size_t i = 0; i < sample.size(); ++i) labels[i] = sample.label(i);
-  double* sums = tally.sums.data();
-  for (const Axis& axis : histogram.axes) {
-    const std::span<const float> values = axis.input ? sample.column(*axis.input) : sample.log_odds();
-    if (axis.levels > 0) {
-      std::ranges::transform(values, cells.begin(), [](float level) { return static_cast<std::int32_t>(level); });
-    } else {
-      simd::find_cells(axis.edges, values, cells.data());
+  const std::span<const float> weights =
+      tally.bound ? clipped_weights(selection.weights, sample, *tally.bound) : class_weights(selection.weights, sample);
+  // Adding to a cell waits for the last addition to it, so each row goes through several axes before the next row.
+  constexpr std::size_t kTogether = 8;
+  const std::size_t count = sample.size();
+  thread_local std::vector<std::int32_t> buffer;
+  buffer.resize((kTogether + 1) * count);
+  const std::span labels(buffer.data(), count);
+  std::int32_t* places = buffer.data() + count;
+  for (std::size_t i = 0; i < count; ++i) labels[i] = sample.label(i);
+  std::int32_t first = 0;
+  for (std::size_t done = 0; done < histogram.axes.size(); done += kTogether) {
+    const std::size_t axes = std::min(kTogether, histogram.axes.size() - done);
+    for (std::size_t a = 0; a < axes; ++a) {
+      find_places(histogram.axes[done + a], first, sample, labels, places + a * count);
+      first += static_cast<std::int32_t>(2 * histogram.axes[done + a].cells());
     }
-    const auto size = static_cast<std::int32_t>(axis.cells());
-    for (std::size_t i = 0; i < values.size(); ++i) sums[labels[i] * size + cells[i]] += weights[i];
-    sums += 2 * size;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double weight = weights[i];
+      for (std::size_t a = 0; a < axes; ++a) tally.sums[places[a * count + i]] += weight;
+    }
   }
 }
 
