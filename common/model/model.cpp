@@ -41,6 +41,7 @@ class ScorerFile {
     if (kind == "sum") return {Sum{json.at("intercept"), json.at("weights"), std::move(parts)}};
     if (kind == "average") return {Average{std::move(parts)}};
     if (kind == "cascade") return {Cascade{json.at("cuts"), std::move(parts)}};
+    if (kind == "trees") return {read_trees(json, std::move(parts))};
     fail("'{}' is not a kind of scorer", kind);
   }
 
@@ -53,8 +54,9 @@ class ScorerFile {
     return json;
   }
 
-  std::uint32_t read_input(const Json& json) const {
-    const std::string name = json.at("input");
+  std::uint32_t read_input(const Json& json) const { return input_named(json.at("input")); }
+
+  std::uint32_t input_named(const std::string& name) const {
     const auto input = std::ranges::find(inputs_, name, &Input::name);
     if (input == inputs_.end()) fail("the schema has no input '{}'", name);
     return static_cast<std::uint32_t>(input - inputs_.begin());
@@ -63,6 +65,32 @@ class ScorerFile {
   Feature read_feature(const Json& json) const {
     return {read_input(json), json.value("knots", std::vector<float>{}), json.at("values"),
             json.value("missing", 0.0F)};
+  }
+
+  // A leaf is its value. A split is [column, cut, whether missing values go right, left child].
+  Trees read_trees(const Json& json, std::vector<Scorer> parts) const {
+    Trees trees{.shares = json.at("shares"), .parts = std::move(parts)};
+    for (const Json& name : json.at("inputs")) trees.inputs.push_back(input_named(name));
+    for (const Json& nodes : json.at("trees")) {
+      Tree& tree = trees.trees.emplace_back();
+      for (const Json& node : nodes) {
+        tree.push_back(node.is_array() ? Node{node.at(3), node.at(0), node.at(1), node.at(2)} : Node{.value = node});
+      }
+    }
+    return trees;
+  }
+
+  Json write_form(const Trees& trees) const {
+    Json json{{"kind", "trees"}, {"shares", trees.shares}, {"inputs", Json::array()}, {"trees", Json::array()}};
+    for (const std::uint32_t input : trees.inputs) json["inputs"].push_back(inputs_.at(input).name);
+    for (const Tree& tree : trees.trees) {
+      Json& nodes = json["trees"].emplace_back();
+      for (const Node& node : tree) {
+        nodes.push_back(node.is_leaf() ? Json(node.value)
+                                       : Json{node.column, node.value, node.missing_right, node.left});
+      }
+    }
+    return json;
   }
 
   Json write_form(const Additive& additive) const {

@@ -60,6 +60,20 @@ void score_block(const Cascade& cascade, const Rows& rows, std::span<float> out)
   }
 }
 
+void score_block(const Trees& trees, const Rows& rows, std::span<float> out) {
+  constexpr float kLeastShare = 1e-7F;
+  std::vector<const float*> columns(trees.inputs.size());
+  std::ranges::transform(trees.inputs, columns.begin(), [&](std::uint32_t input) { return rows.column(input); });
+  std::vector<float> scores(trees.parts.size() * out.size());
+  for (std::size_t k = 0; k < trees.parts.size(); ++k) {
+    score(trees.parts[k], rows, std::span(scores).subspan(k * out.size(), out.size()));
+    columns.push_back(scores.data() + k * out.size());
+  }
+  std::ranges::fill(out, 0);
+  for (const Tree& tree : trees.trees) add(tree, columns, out);
+  for (float& sum : out) sum = bounded(trees.shares ? logit(std::clamp(sum, kLeastShare, 1 - kLeastShare)) : sum);
+}
+
 void check_form(const Additive& additive, std::span<const Input> inputs) {
   check_range({&additive.intercept, 1}, kMostValue, "an intercept");
   for (const Feature& term : additive.terms) check(term, inputs);
@@ -78,6 +92,15 @@ void check_form(const Average& average, std::span<const Input> /*inputs*/) {
 void check_form(const Cascade& cascade, std::span<const Input> /*inputs*/) {
   if (cascade.cuts.size() + 1 != cascade.parts.size()) fail("a cascade needs a cut for each stage but the last");
   check_range(cascade.cuts, kMostValue, "a stage's cut");
+}
+
+void check_form(const Trees& trees, std::span<const Input> inputs) {
+  if (trees.parts.size() > kMaxColumns)
+    fail("trees read {} scores, and the limit is {}", trees.parts.size(), kMaxColumns);
+  for (const std::uint32_t input : trees.inputs) {
+    if (input >= inputs.size()) fail("a tree reads input {} of {}", input, inputs.size());
+  }
+  for (const Tree& tree : trees.trees) check(tree, trees.inputs.size() + trees.parts.size());
 }
 
 }  // namespace

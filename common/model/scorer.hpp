@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/model/feature.hpp"
+#include "common/model/trees.hpp"
 
 namespace hanse {
 
@@ -36,8 +37,17 @@ struct Cascade {
   std::vector<Scorer> parts;
 };
 
+/// The sum of the trees' leaves. Their columns are these inputs and then the log-odds of each part, so a tree can split
+/// on a ranking of a category's levels, or on another model's score.
+struct Trees {
+  std::vector<std::uint32_t> inputs;
+  std::vector<Tree> trees;
+  bool shares = false;  // The sum is a probability, as in a forest, and not log-odds.
+  std::vector<Scorer> parts;
+};
+
 struct Scorer {
-  std::variant<Additive, Sum, Average, Cascade> form;
+  std::variant<Additive, Sum, Average, Cascade, Trees> form;
 };
 
 inline constexpr int kDeepestScorer = 8;

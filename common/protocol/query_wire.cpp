@@ -9,6 +9,8 @@ void serialize(auto& archive, Additive& x) { archive(x.intercept, x.terms); }
 void serialize(auto& archive, Sum& x) { archive(x.intercept, x.weights, x.parts); }
 void serialize(auto& archive, Average& x) { archive(x.parts); }
 void serialize(auto& archive, Cascade& x) { archive(x.cuts, x.parts); }
+void serialize(auto& archive, Node& x) { archive(x.left, x.column, x.value, x.missing_right); }
+void serialize(auto& archive, Trees& x) { archive(x.inputs, x.trees, x.shares, x.parts); }
 
 void serialize(auto& archive, Scorer& x) {
   thread_local int depth = 0;

@@ -1,0 +1,20 @@
+// Gradient-boosted trees and random forests on a bank's own rows.
+#pragma once
+
+#include "participant/local/examples.hpp"
+
+namespace hanse {
+
+struct Boosting {
+  int trees = 200;
+  double rate = 0.1;
+  const Scorer* start = nullptr;  // The trees correct this model, and may split on its score.
+};
+
+/// A Sum whose last part is the trees. The examples hold both classes, here and below.
+Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, const Boosting& boosting,
+                   std::uint64_t seed);
+
+Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, std::uint64_t seed);
+
+}  // namespace hanse
