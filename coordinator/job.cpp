@@ -8,6 +8,7 @@
 #include "common/learn/plan_file.hpp"
 #include "common/net/member_settings.hpp"
 #include "common/privacy/random.hpp"
+#include "coordinator/profile_job.hpp"
 
 namespace hanse {
 namespace {
@@ -81,6 +82,7 @@ JobRequest read_job_file(const std::filesystem::path& path) {
   JobRequest request;
   file.read("description", request.description);
   file.read("banks", request.banks);
+  file.read("profile", request.profile);
   file.read("quorum", request.quorum);
   file.read("deadline", request.deadline);
   file.read("approval_deadline", request.approval_deadline);
@@ -112,13 +114,13 @@ Job make_job(JobRequest request, std::string analyst, const Schema& schema, cons
   check_terms(request);
   Random random = Random::secret();
   const Sweep sweep{.schema = schema, .plan = plan_of(request), .seed = random()};
-  offer_for(sweep);
+  request.profile ? profile_offer(sweep) : offer_for(sweep);
   request.plan = entries_of(sweep.plan);
   return {.id = new_id(random), .analyst = std::move(analyst), .request = std::move(request), .sweep = sweep};
 }
 
 Offer offer_of(const Job& job) {
-  Offer offer = offer_for(job.sweep);
+  Offer offer = job.request.profile ? profile_offer(job.sweep) : offer_for(job.sweep);
   offer.job = job.id;
   offer.analyst = job.analyst;
   if (!job.request.description.empty()) {

@@ -18,7 +18,8 @@ struct Job {
   Sweep sweep;
 };
 
-/// Reads a job's TOML file: any of plan_settings(), and description, banks, quorum, deadline and approval_deadline.
+/// Reads a job's TOML file: any of plan_settings(), and description, profile, banks, quorum, deadline and
+/// approval_deadline.
 JobRequest read_job_file(const std::filesystem::path& path);
 
 Plan plan_of(const JobRequest& request);

@@ -7,6 +7,7 @@
 #include "common/base/files.hpp"
 #include "common/base/log.hpp"
 #include "common/base/pause.hpp"
+#include "coordinator/profile_job.hpp"
 
 namespace hanse {
 namespace {
@@ -115,6 +116,7 @@ Ending JobQueue::run(Entry& entry) {
   Journal journal(folder_ / job.id);
   Federation banks(job, roster_, journal, entry.stop.get_token());
   SweepOutcome outcome;
+  std::optional<NoisedProfile> profile;
   bool admitted = false;
   try {
     show(entry, JobStage::offered, "waiting for the banks to accept");
@@ -123,16 +125,22 @@ Ending JobQueue::run(Entry& entry) {
     });
     admitted = true;
     show(entry, JobStage::running, "");
-    outcome = run_sweep(job.sweep, banks, [&](const Progress& progress) {
-      show(entry, JobStage::running,
-           fmt::format("round {}, {} of {} runs done", progress.round, progress.runs_done, progress.runs));
-    });
+    if (job.request.profile) {
+      profile = run_profile(job.sweep, banks);
+    } else {
+      outcome = run_sweep(job.sweep, banks, [&](const Progress& progress) {
+        show(entry, JobStage::running,
+             fmt::format("round {}, {} of {} runs done", progress.round, progress.runs_done, progress.runs));
+      });
+    }
   } catch (const StorageFault&) {
     throw;
   } catch (const std::exception& error) {
     return {.state = !admitted && banks.was_refused() ? JobStage::refused : JobStage::failed, .detail = error.what()};
   }
-  write_job_folder(folder_ / job.id / kResults, job.sweep, outcome, banks.attendance());
+  const auto results = folder_ / job.id / kResults;
+  profile ? write_profile_folder(results, job.sweep, *profile, banks.attendance())
+          : write_job_folder(results, job.sweep, outcome, banks.attendance());
   Ending ending{JobStage::finished, summary_of(banks.attendance()), banks.attendance().took_part};
   for (const RunOutcome& run : outcome.runs) ending.models.push_back(model_path(run));
   return ending;

@@ -17,7 +17,7 @@ void serialize(Archive& archive, T& value) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanEntry, name, value)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRequest, description, plan, banks, quorum, deadline, approval_deadline)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRequest, description, plan, banks, quorum, deadline, approval_deadline, profile)
 
 namespace {
 

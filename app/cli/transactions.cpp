@@ -5,7 +5,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
 #include "common/base/files.hpp"
-#include "participant/transactions/recurring.hpp"
+#include "participant/transactions/log_profile.hpp"
 
 namespace hanse::cli {
 namespace {
@@ -18,7 +18,7 @@ struct LogFlags {
   Method method = Method::automatic;
 };
 
-CLI::Option* add_list(CLI::App& command, const char* flag, std::vector<std::string>& values, const char* help) {
+CLI::Option* add_list(CLI::App& command, const char* flag, auto& values, const char* help) {
   return command.add_option(flag, values, help)->delimiter(',')->allow_extra_args(false)->type_name("A,B");
 }
 
@@ -71,8 +71,46 @@ void add_recurring(CLI::App& app) {
   });
 }
 
+void add_profile(CLI::App& app) {
+  struct Flags : LogFlags {
+    Filter filter;
+    std::vector<std::string> shown;
+    std::string out;
+    bool json = false;
+  };
+  const auto flags = std::make_shared<Flags>();
+  CLI::App& command = *app.add_subcommand("profile", "Describe a transaction log: its customers, activity and amounts");
+  add_log_flags(command, *flags);
+  add_list(command, "--only", flags->filter.accounts, "Only these accounts")->group("Filters");
+  add_list(command, "--year", flags->filter.years, "Only these years")->check(CLI::Range(1900, 2199))->group("Filters");
+  command.add_option("--min-amount", flags->filter.least_amount, "Whatever its sign")->group("Filters");
+  command.add_option("--max-amount", flags->filter.most_amount, "Whatever its sign")->group("Filters");
+  auto* out =
+      command.add_option("--out", flags->out, "Write report.html and results.json into this folder")->type_name("DIR");
+  add_list(command, "--show", flags->shown, "Accounts whose series the report plots; by default a lone --only")
+      ->needs(out);
+  command.add_flag("--json", flags->json, "Print JSON");
+  command.callback([flags] {
+    const TransactionLog log = read_transaction_log(flags->data, flags->columns);
+    const LogProfile profile = profile_of(log, flags->filter);
+    if (flags->shown.empty() && flags->filter.accounts.size() == 1) flags->shown = flags->filter.accounts;
+    if (!flags->out.empty()) {
+      const auto report = std::filesystem::path(flags->out) / "report.html";
+      const std::string page = to_page(profile, log, flags->shown, flags->method);
+      if (exists(report)) fail("{} exists: remove it, or name another folder with --out", report.string());
+      write_file(report.parent_path() / "results.json", to_json_text(profile), {.owner_only = true});
+      write_file(report, page, {.owner_only = true});
+      fmt::print(stderr, "Report: {}\n", absolute(report).string());
+    }
+    fmt::print("{}", flags->json ? to_json_text(profile) : to_text(profile));
+  });
+}
+
 }  // namespace
 
-void add_transaction_commands(CLI::App& app) { add_recurring(app); }
+void add_transaction_commands(CLI::App& app) {
+  add_recurring(app);
+  add_profile(app);
+}
 
 }  // namespace hanse::cli

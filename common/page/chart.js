@@ -15,6 +15,7 @@
       max: axis.most,
       title: { display: axis.label !== "", text: axis.label },
       grid: { color: "#e8ecf1" },
+      ticks: { format: { useGrouping: "min2" } }, // A year has no comma.
     };
     if (axis.ticks.length > 0) {
       options.afterBuildTicks = (built) => (built.ticks = axis.ticks.map((value) => ({ value })));

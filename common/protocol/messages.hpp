@@ -88,6 +88,7 @@ struct JobRequest {
   std::uint32_t quorum = 0;          // 0 for all of them.
   double deadline = 600;             // Seconds for a bank to answer, which allows for a restart.
   double approval_deadline = 86400;  // Seconds for its operator to decide.
+  bool profile = false;              // The consortium's profile, in place of a model.
 };
 
 struct PlanJob {

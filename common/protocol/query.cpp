@@ -1,6 +1,7 @@
 // The limits on a query, and the sensitivity that follows from its parameters. docs/privacy.md has the arguments.
 #include "common/protocol/query.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/simd/kernels.hpp"
@@ -105,6 +106,17 @@ void check_selection(const Selection& selection, const Body& body) {
   }
 }
 
+void check_measures(const Histogram& histogram, const Selection& selection, const Schema& schema) {
+  if (std::ranges::none_of(histogram.axes, [](const Axis& axis) { return axis.measure.has_value(); })) return;
+  if (schema.time.empty() || schema.amount.empty()) fail("a measure of the log needs a time and an amount column");
+  if (selection.rates != Selection().rates || selection.weights != Selection().weights)
+    fail("a measure of the log counts every row alike");
+  for (const Axis& axis : histogram.axes) {
+    if (!axis.measure || axis.measure > LogMeasure::months || axis.input)
+      fail("a histogram of the log needs a known measure, and no input, on every axis");
+  }
+}
+
 template <class Enum>
 void check_known(Enum value, std::string_view what) {
   if (static_cast<std::size_t>(value) >= kNames<Enum>.size()) fail("the query's {} is unknown", what);
@@ -133,6 +145,7 @@ void check(const Query& query, const Schema& schema) {
         check_selection(query.selection, body);
       },
       query.body);
+  if (const auto* histogram = std::get_if<Histogram>(&query.body)) check_measures(*histogram, query.selection, schema);
   check_within(shape_of(query).size, 1, kMostValues, "the size of the answer");
 }
 

@@ -56,11 +56,16 @@ struct Gradient {
   double clip = 1;
 };
 
+/// What a unit adds to an axis of the log itself: the size of each row's amount, each month in which it has a row (as
+/// Date::month), its number of rows in each such month, its number of rows, or its number of such months.
+enum class LogMeasure : std::uint8_t { amount, month, rows_in_month, rows, months };
+
 /// A number's cells lie between its edges, and a last one is for missing values. A category's cells are its levels.
 struct Axis {
   std::optional<std::uint32_t> input;  // None: the scorer's log-odds.
   std::vector<float> edges;
   std::uint32_t levels = 0;
+  std::optional<LogMeasure> measure;  // In place of an input. Every row then counts as genuine, labelled or not.
 
   std::size_t cells() const { return levels > 0 ? levels : edges.size() + 2; }
 };
@@ -99,9 +104,9 @@ template <>
 inline constexpr auto kNames<QueryKind> = std::array{"moments", "gradient", "histogram", "local_fit"};
 
 /// What the coordinator says that a query is for. It is shown in reports and has no bearing on privacy.
-enum class Purpose : std::uint8_t { scaling, training, threshold, evaluation };
+enum class Purpose : std::uint8_t { scaling, training, threshold, evaluation, profile };
 template <>
-inline constexpr auto kNames<Purpose> = std::array{"scaling", "training", "threshold", "evaluation"};
+inline constexpr auto kNames<Purpose> = std::array{"scaling", "training", "threshold", "evaluation", "profile"};
 
 struct Query {
   std::uint32_t run = 0;  // With the job and the sequence, the query's identity.

@@ -7,7 +7,8 @@
 namespace hanse::report {
 namespace {
 
-constexpr std::array kSteps{"Scaling the columns", "Training", "Choosing the threshold", "Measuring accuracy"};
+constexpr std::array kSteps{"Scaling the columns", "Training", "Choosing the threshold", "Measuring accuracy",
+                            "Profile"};
 static_assert(kSteps.size() == kNames<Purpose>.size());
 
 /// In the unit that adds up: ε under Laplace noise and ρ under Gaussian.

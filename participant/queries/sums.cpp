@@ -36,6 +36,9 @@ void add_stretch(const Stretch& stretch, const Question& question, bool bounded,
           thread_local Sample sample;
           Tally into{.sums = sums};
           if (bounded) into.bound = {body.clip, shape.step, mechanism_of(query.cost)};
+          if constexpr (std::is_same_v<Body, Histogram>) {
+            if (body.axes.front().measure) return tally_log(body, stretch, into);
+          }
           sample.draw(stretch, query.selection, scorer_of(body), question.coin_key,
                       [&] { tally(body, query.selection, sample, into); });
         }

@@ -24,5 +24,7 @@ struct Tally {
 void tally(const Moments& moments, const Selection& selection, Sample& sample, const Tally& tally);
 void tally(const Gradient& gradient, const Selection& selection, Sample& sample, const Tally& tally);
 void tally(const Histogram& histogram, const Selection& selection, Sample& sample, const Tally& tally);
+/// For a histogram whose axes measure the log. It takes every row.
+void tally_log(const Histogram& histogram, const Stretch& stretch, const Tally& tally);
 
 }  // namespace hanse
