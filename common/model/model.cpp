@@ -31,11 +31,8 @@ class ScorerFile {
   Scorer read(const Json& json, int depth) const {
     if (depth > kDeepestScorer) fail("scorers are nested more than {} deep", kDeepestScorer);
     const std::string kind = json.at("kind");
-    if (kind == "additive") {
-      Additive additive{.intercept = json.at("intercept")};
-      for (const Json& term : json.at("terms")) additive.terms.push_back(read_feature(term));
-      return {additive};
-    }
+    if (kind == "additive") return {Additive{json.at("intercept"), read_features(json.at("terms"))}};
+    if (kind == "quadratic") return {Quadratic{read_features(json.at("features")), json.at("matrix")}};
     std::vector<Scorer> parts;
     for (const Json& part : json.at("parts")) parts.push_back(read(part, depth + 1));
     if (kind == "sum") return {Sum{json.at("intercept"), json.at("weights"), std::move(parts)}};
@@ -93,10 +90,23 @@ class ScorerFile {
     return json;
   }
 
+  std::vector<Feature> read_features(const Json& json) const {
+    std::vector<Feature> features;
+    for (const Json& feature : json) features.push_back(read_feature(feature));
+    return features;
+  }
+
+  Json write_features(std::span<const Feature> features) const {
+    Json json = Json::array();
+    for (const Feature& feature : features) json.push_back(write_feature(feature));
+    return json;
+  }
+
   Json write_form(const Additive& additive) const {
-    Json terms = Json::array();
-    for (const Feature& term : additive.terms) terms.push_back(write_feature(term));
-    return {{"kind", "additive"}, {"intercept", additive.intercept}, {"terms", terms}};
+    return {{"kind", "additive"}, {"intercept", additive.intercept}, {"terms", write_features(additive.terms)}};
+  }
+  Json write_form(const Quadratic& quadratic) const {
+    return {{"kind", "quadratic"}, {"features", write_features(quadratic.features)}, {"matrix", quadratic.matrix}};
   }
   static Json write_form(const Sum& sum) {
     return {{"kind", "sum"}, {"intercept", sum.intercept}, {"weights", sum.weights}};

@@ -18,6 +18,25 @@ void score_block(const Additive& additive, const Rows& rows, std::span<float> ou
   for (const Feature& term : additive.terms) add(term, rows, out);
 }
 
+void score_block(const Quadratic& quadratic, const Rows& rows, std::span<float> out) {
+  constexpr std::size_t kRows = 128;  // Their vectors stay in the first-level cache.
+  const std::size_t width = quadratic.features.size() + 1;
+  std::vector<float> x;
+  std::vector<float> image(width * kRows);
+  for (std::size_t first = 0; first < out.size(); first += kRows) {
+    const std::size_t count = std::min(kRows, out.size() - first);
+    x.assign(width * count, 0);
+    std::fill_n(x.begin(), count, 1);
+    for (std::size_t j = 1; j < width; ++j) {
+      add(quadratic.features[j - 1], rows.slice(first, count), {&x[j * count], count});
+    }
+    simd::transform(quadratic.matrix, {x.data(), width, count}, image.data());
+    simd::multiply(x, image.data(), image.data());
+    simd::transform(std::vector<float>(width, 1), {image.data(), width, count}, &out[first]);
+  }
+  for (float& log_odds : out) log_odds = bounded(log_odds);
+}
+
 void score_block(const Sum& sum, const Rows& rows, std::span<float> out) {
   std::ranges::fill(out, sum.intercept);
   Block part;
@@ -77,6 +96,14 @@ void score_block(const Trees& trees, const Rows& rows, std::span<float> out) {
 void check_form(const Additive& additive, std::span<const Input> inputs) {
   check_range({&additive.intercept, 1}, kMostValue, "an intercept");
   for (const Feature& term : additive.terms) check(term, inputs);
+}
+
+void check_form(const Quadratic& quadratic, std::span<const Input> inputs) {
+  const std::size_t width = quadratic.features.size() + 1;
+  if (width > kMostQuadraticWidth) fail("a quadratic form has more than {} features", kMostQuadraticWidth - 1);
+  if (quadratic.matrix.size() != width * width) fail("a quadratic form's matrix does not match its features");
+  for (const Feature& feature : quadratic.features) check(feature, inputs);
+  check_range(quadratic.matrix, kMostValue, "a matrix entry");
 }
 
 void check_form(const Sum& sum, std::span<const Input> /*inputs*/) {

@@ -19,6 +19,14 @@ struct Additive {
   std::vector<Feature> terms;
 };
 
+inline constexpr std::size_t kMostQuadraticWidth = 256;
+
+/// xᵀAx, where x is a one and then the features.
+struct Quadratic {
+  std::vector<Feature> features;
+  std::vector<float> matrix;  // A, row by row.
+};
+
 /// intercept + Σ weight · log-odds. With one part, it calibrates that part.
 struct Sum {
   float intercept = 0;
@@ -47,7 +55,7 @@ struct Trees {
 };
 
 struct Scorer {
-  std::variant<Additive, Sum, Average, Cascade, Trees> form;
+  std::variant<Additive, Sum, Average, Cascade, Trees, Quadratic> form;
 };
 
 inline constexpr int kDeepestScorer = 8;

@@ -50,6 +50,11 @@ void check_within(double value, double least, double most, std::string_view what
   if (!(value >= least && value <= most)) fail("{} is {}: it must be from {} to {}", what, value, least, most);
 }
 
+template <class Enum>
+void check_known(Enum value, std::string_view what) {
+  if (static_cast<std::size_t>(value) >= kNames<Enum>.size()) fail("the query's {} is unknown", what);
+}
+
 void check_scale(double value, std::string_view what) { check_within(value, 1e-6, 1e6, what); }
 
 void check_matrix(std::span<const float> matrix, const Design& design) {
@@ -72,6 +77,7 @@ void check_body(const Moments& moments, std::span<const Input> inputs) {
 void check_body(const Gradient& gradient, std::span<const Input> inputs) {
   check_design(gradient.design, gradient.curvature, inputs);
   check(gradient.scorer, inputs);
+  check_known(gradient.loss, "loss");
 }
 
 void check_body(const Histogram& histogram, std::span<const Input> inputs) {
@@ -92,11 +98,29 @@ void check_body(const LocalFit& fit, std::span<const Input> inputs) {
   check_within(fit.penalty, fit.least_penalty(), 1e15, "the penalty of a local fit with this clip and width");
 }
 
+void check_labelling(const Selection& selection, std::span<const Input> inputs) {
+  check_within(selection.sieves.size(), 0, kMostSieves, "the number of a query's sieves");
+  for (const Sieve& sieve : selection.sieves) {
+    check(sieve.scorer, inputs);
+    check_range(sieve.cuts, kMostKnot, "a sieve's cut");
+  }
+  if (const auto& pseudo = selection.pseudo_labels) {
+    check(pseudo->teacher, inputs);
+    check_within(pseudo->fraud_from, -kMostKnot, kMostKnot, "the threshold for pseudo-labelled frauds");
+    check_within(pseudo->genuine_under, -kMostKnot, pseudo->fraud_from,
+                 "the threshold for pseudo-labelled genuine rows");
+    check_within(pseudo->weight, 0, 1, "the weight of a pseudo-label");
+  }
+}
+
 template <class Body>
 void check_selection(const Selection& selection, const Body& body) {
   for (const float rate : selection.rates) check_within(rate, 0, 1, "a sampling rate");
   for (const float weight : selection.weights) check_within(weight, 0, 1e6, "a class weight");
   if (!selection.importance) return;
+  if constexpr (std::is_same_v<Body, Gradient>) {
+    if (body.loss != Loss::logistic) fail("optimal subsampling is for the logistic loss only");
+  }
   if constexpr (std::is_same_v<Body, Gradient> || std::is_same_v<Body, LocalFit>) {
     check_scale(selection.importance->tau, "the subsampling threshold");
     check_scale(selection.importance->cap, "the cap on a vector's norm");
@@ -109,17 +133,13 @@ void check_selection(const Selection& selection, const Body& body) {
 void check_measures(const Histogram& histogram, const Selection& selection, const Schema& schema) {
   if (std::ranges::none_of(histogram.axes, [](const Axis& axis) { return axis.measure.has_value(); })) return;
   if (schema.time.empty() || schema.amount.empty()) fail("a measure of the log needs a time and an amount column");
-  if (selection.rates != Selection().rates || selection.weights != Selection().weights)
+  if (selection.rates != Selection().rates || selection.weights != Selection().weights || selection.pseudo_labels ||
+      !selection.sieves.empty())
     fail("a measure of the log counts every row alike");
   for (const Axis& axis : histogram.axes) {
     if (!axis.measure || axis.measure > LogMeasure::months || axis.input)
       fail("a histogram of the log needs a known measure, and no input, on every axis");
   }
-}
-
-template <class Enum>
-void check_known(Enum value, std::string_view what) {
-  if (static_cast<std::size_t>(value) >= kNames<Enum>.size()) fail("the query's {} is unknown", what);
 }
 
 }  // namespace
@@ -138,6 +158,7 @@ void check(const Query& query, const Schema& schema) {
   check_known(query.purpose, "purpose");
   check_known(query.fold, "fold");
   check(query.cost);
+  check_labelling(query.selection, schema.inputs());
   std::visit(
       [&](const auto& body) {
         check_scale(body.clip, "the clip");

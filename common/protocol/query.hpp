@@ -23,11 +23,28 @@ struct Importance {
   std::vector<float> metric;  // Empty for mVc. For mMSE, the square matrix that multiplies x before the norm.
 };
 
+/// Labels an unlabelled row by its log-odds under a released model. Between the thresholds it stays unlabelled.
+struct PseudoLabels {
+  Scorer teacher;
+  float genuine_under = 0;
+  float fraud_from = 0;
+  float weight = 1;   // Multiplies the class's weight. At most one.
+  bool only = false;  // Leaves out the rows that have a label of their own.
+};
+
+/// Drops a row whose log-odds under a released model are under its class's cut, as a stage of a cascade does.
+struct Sieve {
+  Scorer scorer;
+  std::array<float, 2> cuts{};  // For a genuine row and for a fraud.
+};
+
 /// Which labelled rows count, and how much. It is a function of the row, these parameters and the row's own coin.
 struct Selection {
   std::array<float, 2> rates{1, 1};    // The chance that a genuine row and a fraud stay. Sums are not corrected for it.
   std::array<float, 2> weights{1, 1};  // Of a genuine row and of a fraud.
   std::optional<Importance> importance;  // Gradient and LocalFit only.
+  std::optional<PseudoLabels> pseudo_labels;
+  std::vector<Sieve> sieves;  // They see pseudo-labels as labels.
 };
 
 /// A row's vector x: a one and then its features, multiplied by a square row-major matrix if there is one.
@@ -48,12 +65,20 @@ struct Moments {
   double clip = 1;
 };
 
+/// The squared hinge is scaled to meet the logistic loss at zero: for |y − p| it has max(0, 1/2 ∓ log-odds / 4), and
+/// for p(1 − p) a quarter wherever that is positive. Its margin is therefore 2 in log-odds.
+enum class Loss : std::uint8_t { logistic, squared_hinge };
+template <>
+inline constexpr auto kNames<Loss> = std::array{"logistic", "squared_hinge"};
+inline constexpr float kHingeMargin = 2;
+
 /// Σ (y − p)x, or the curvature Σ p(1 − p)xxᵀ, with p from the scorer.
 struct Gradient {
   Design design;
   Scorer scorer;
   bool curvature = false;
   double clip = 1;
+  Loss loss = Loss::logistic;
 };
 
 /// What a unit adds to an axis of the log itself: the size of each row's amount, each month in which it has a row (as
@@ -95,6 +120,7 @@ struct LocalFit {
 inline constexpr std::size_t kMostRows = std::size_t{1} << 27;  // In a silo. Sums then stay under 2^53.
 inline constexpr std::size_t kMostFeatures = 4096;
 inline constexpr std::size_t kMostWidth = 256;  // Of a vector that meets a matrix or makes one.
+inline constexpr std::size_t kMostSieves = 32;
 inline constexpr std::size_t kMostEdges = 255;
 inline constexpr std::size_t kMostValues = std::size_t{1} << 20;  // In an answer.
 inline constexpr double kMostPilot = 30;                          // LocalFit clamps its pilot's log-odds to this.

@@ -54,7 +54,7 @@ Block block_of(const LocalFit& fit, const Selection& selection, Sample& sample, 
               Eigen::Map<const Eigen::ArrayXf>(sample.log_odds().data(), rows).cast<double>(), ArrayXd(rows)};
   for (Eigen::Index i = 0; i < rows; ++i) {
     block.labels[i] = sample.label(i);
-    block.weights[i] = std::min(1.0F, selection.weights[sample.label(i)]);
+    block.weights[i] = std::min(1.0F, Sample::weights_of(selection)[sample.standing(i)]);
   }
   subsample(block, selection, sample, vectors);
   block.offsets = block.offsets.min(kMostPilot).max(-kMostPilot);

@@ -26,16 +26,50 @@ std::size_t unit_boundary(const Table& table, std::size_t row) {
   return std::ranges::upper_bound(table.customers, table.customers[row - 1]) - table.customers.begin();
 }
 
+Sample::Weights Sample::weights_of(const Selection& selection) {
+  const auto [genuine, fraud] = selection.weights;
+  const float pseudo = selection.pseudo_labels ? selection.pseudo_labels->weight : 1;
+  return {genuine, fraud, pseudo * genuine, pseudo * fraud};
+}
+
+const Label* Sample::relabel(const Selection& selection, const Rows& rows) {
+  const Label* own = table_->labels.data() + rows.first;
+  if (!selection.pseudo_labels && selection.sieves.empty()) return own;
+  relabelled_.assign(own, own + rows.count);
+  const std::span scores(room_for(all_log_odds_, rows.count), rows.count);
+  if (const auto& pseudo = selection.pseudo_labels) {
+    score(pseudo->teacher, rows, scores);
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      if (own[i] != Label::unlabelled) {
+        if (pseudo->only) relabelled_[i] = Label::unlabelled;
+      } else if (scores[i] >= pseudo->fraud_from) {
+        relabelled_[i] = Label::fraud;
+      } else if (scores[i] < pseudo->genuine_under) {
+        relabelled_[i] = Label::genuine;
+      }
+    }
+  }
+  for (const Sieve& sieve : selection.sieves) {
+    score(sieve.scorer, rows, scores);
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      const float cut = relabelled_[i] == Label::fraud ? sieve.cuts[1] : sieve.cuts[0];
+      relabelled_[i] = scores[i] < cut ? Label::unlabelled : relabelled_[i];
+    }
+  }
+  return relabelled_.data();
+}
+
 void Sample::draw(const Stretch& stretch, const Selection& selection, const Scorer* pilot, std::uint64_t coin_key,
                   const std::function<void()>& visit) {
   table_ = &stretch.fold->table;
   pilot_ = pilot;
   first_ = stretch.first;
-  scored_ = selection.importance || (pilot != nullptr && selection.rates[0] > 0.25);
+  labels_ = relabel(selection, table_->rows().slice(first_, stretch.count));
+  scored_ = selection.importance || (pilot != nullptr && selection.rates[0] > 0.25 && selection.sieves.empty());
   simd::Toss toss{.key = coin_key,
                   .rates = selection.rates,
                   .tokens = std::span(stretch.fold->tokens).subspan(first_, stretch.count),
-                  .labels = reinterpret_cast<const std::int8_t*>(table_->labels.data() + first_)};
+                  .labels = reinterpret_cast<const std::int8_t*>(labels_)};
   if (scored_) {
     score(*pilot, table_->rows().slice(first_, stretch.count), {room_for(all_log_odds_, stretch.count), stretch.count});
   }

@@ -24,12 +24,19 @@ std::size_t unit_boundary(const Table& table, std::size_t row);
 /// A few hundred kept rows that hold whole units. It reuses its memory, so keep one for each thread.
 class Sample {
  public:
+  using Weights = std::array<float, 4>;  // Of a genuine row and a fraud, and then of each as a pseudo-label.
+  static Weights weights_of(const Selection& selection);
+
   /// Calls `visit` with each part of the stretch's kept rows in turn. Optimal subsampling needs the `pilot`.
   void draw(const Stretch& stretch, const Selection& selection, const Scorer* pilot, std::uint64_t coin_key,
             const std::function<void()>& visit);
 
   std::size_t size() const { return positions_.size(); }
-  int label(std::size_t i) const { return static_cast<int>(table_->labels[first_ + positions_[i]]); }
+  int label(std::size_t i) const { return static_cast<int>(labels_[positions_[i]]); }
+  /// Its place among the Weights.
+  int standing(std::size_t i) const {
+    return label(i) + (table_->labels[first_ + positions_[i]] == Label::unlabelled ? 2 : 0);
+  }
   float coin(std::size_t i) const { return coins_[i]; }
   bool has_groups() const { return !table_->customers.empty(); }
   /// One past the last row of the unit that holds row i.
@@ -47,6 +54,11 @@ class Sample {
   std::span<const float> gains(const Importance& importance, const simd::Vectors& vectors);
 
  private:
+  /// The stretch's labels after pseudo-labelling, with none for a row that a sieve drops.
+  const Label* relabel(const Selection& selection, const Rows& rows);
+
+  const Label* labels_ = nullptr;  // Of the stretch.
+  std::vector<Label> relabelled_;
   const Table* table_ = nullptr;
   const Scorer* pilot_ = nullptr;
   std::size_t first_ = 0;

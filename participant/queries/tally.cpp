@@ -88,10 +88,10 @@ void add(const Terms& terms, const Sample& sample, const Tally& tally) {
   (tally.bound && sample.has_groups() ? add_groups : add_rows)(terms, sample, tally);
 }
 
-std::span<float> class_weights(std::array<float, 2> by_class, const Sample& sample) {
+std::span<float> class_weights(Sample::Weights by_class, const Sample& sample) {
   thread_local std::vector<float> weights;
   weights.resize(sample.size());
-  for (std::size_t i = 0; i < sample.size(); ++i) weights[i] = by_class[sample.label(i)];
+  for (std::size_t i = 0; i < sample.size(); ++i) weights[i] = by_class[sample.standing(i)];
   return weights;
 }
 
@@ -103,7 +103,7 @@ void clip_unit(std::span<float> weights, const Bound& bound) {
   for (float& weight : weights) weight = static_cast<float>(static_cast<std::int32_t>(weight * scale));
 }
 
-std::span<float> clipped_weights(std::array<float, 2> by_class, const Sample& sample, const Bound& bound) {
+std::span<float> clipped_weights(Sample::Weights by_class, const Sample& sample, const Bound& bound) {
   if (!sample.has_groups()) {
     for (float& weight : by_class) clip_unit({&weight, 1}, bound);
     return class_weights(by_class, sample);
@@ -132,22 +132,28 @@ void find_places(const Axis& axis, std::int32_t first, Sample& sample, std::span
 }  // namespace
 
 void tally(const Moments& moments, const Selection& selection, Sample& sample, const Tally& tally) {
-  add({sample.vectors(moments.design), moments.products, class_weights(selection.weights, sample), true}, sample,
-      tally);
+  add({sample.vectors(moments.design), moments.products, class_weights(Sample::weights_of(selection), sample), true},
+      sample, tally);
 }
 
 void tally(const Gradient& gradient, const Selection& selection, Sample& sample, const Tally& tally) {
   const simd::Vectors vectors = sample.vectors(gradient.design);
-  const std::span<float> weights = class_weights(selection.weights, sample);
+  const std::span<float> weights = class_weights(Sample::weights_of(selection), sample);
   thread_local std::vector<float> errors;  // |y − p|, without the cancellation of 1 − p.
   const std::span<const float> log_odds = sample.log_odds();
   errors.resize(sample.size());
   for (std::size_t i = 0; i < sample.size(); ++i) errors[i] = static_cast<float>(1 - 2 * sample.label(i)) * log_odds[i];
-  probabilities(errors, errors);
+  const bool hinge = gradient.loss == Loss::squared_hinge;
+  if (hinge) {
+    for (float& error : errors) error = std::max(0.0F, (kHingeMargin + error) / 4);
+  } else {
+    probabilities(errors, errors);
+  }
   const float* gains = selection.importance ? sample.gains(*selection.importance, vectors).data() : nullptr;
   for (std::size_t i = 0; i < sample.size(); ++i) {
     const int label = sample.label(i);
     float residual = gradient.curvature ? errors[i] * (1 - errors[i]) : errors[i];
+    if (hinge && gradient.curvature) residual = errors[i] > 0 ? 0.25F : 0;
     if (gains != nullptr) {
       const float chance = std::clamp(residual * gains[i], 1e-30F, 1.0F);
       residual *= static_cast<float>(sample.coin(i) < selection.rates[label] * chance) / chance;
@@ -158,8 +164,9 @@ void tally(const Gradient& gradient, const Selection& selection, Sample& sample,
 }
 
 void tally(const Histogram& histogram, const Selection& selection, Sample& sample, const Tally& tally) {
-  const std::span<const float> weights =
-      tally.bound ? clipped_weights(selection.weights, sample, *tally.bound) : class_weights(selection.weights, sample);
+  const std::span<const float> weights = tally.bound
+                                             ? clipped_weights(Sample::weights_of(selection), sample, *tally.bound)
+                                             : class_weights(Sample::weights_of(selection), sample);
   // Adding to a cell waits for the last addition to it, so each row goes through several axes before the next row.
   constexpr std::size_t kTogether = 8;
   const std::size_t count = sample.size();
