@@ -9,6 +9,7 @@ namespace hanse {
 namespace {
 
 constexpr int kVersion = 1;
+constexpr std::size_t kMostEarlierReceipts = 1000;
 constexpr const char* kBank = "bank.json";
 constexpr const char* kReceipts = "receipts.jsonl";
 
@@ -27,7 +28,8 @@ BankFile::BankFile(std::filesystem::path folder) : folder_(std::move(folder)) {
     fail("cannot read {}: {}", (folder_ / kBank).string(), error.what());
   }
   if (!exists(folder_ / kReceipts)) return;
-  for (Receipt& receipt : read_receipts(folder_ / kReceipts)) receipt_ = std::move(receipt);
+  for (Receipt& receipt : read_receipts(folder_ / kReceipts)) set(std::move(receipt));
+  receipt_changed_ = false;
 }
 
 void BankFile::set(Chain chain) {
@@ -47,6 +49,11 @@ void BankFile::set(const BankBudget& budget) {
 
 void BankFile::set(Receipt receipt) {
   const std::lock_guard lock(mutex_);
+  if (receipt_ && receipt_->head == receipt.head) return;
+  if (receipt_ && (receipt_->by_coordinator || receipt.entries <= receipt_->entries)) {
+    earlier_receipts_.push_back(encode(*receipt_));
+    if (earlier_receipts_.size() > kMostEarlierReceipts) earlier_receipts_.pop_front();
+  }
   receipt_ = std::move(receipt);
   receipt_changed_ = true;
 }
@@ -79,7 +86,11 @@ void BankFile::save() try {
     write_file(folder_ / kBank, json.dump(2) + "\n", {.replace = true});
   }
   bank_changed_ = false;
-  if (receipt_changed_) write_file(folder_ / kReceipts, encode(*receipt_) + "\n", {.replace = true});
+  if (receipt_changed_) {
+    std::string lines;
+    for (const std::string& line : earlier_receipts_) lines.append(line).push_back('\n');
+    write_file(folder_ / kReceipts, lines + encode(*receipt_) + "\n", {.replace = true});
+  }
   receipt_changed_ = false;
 } catch (const Error& error) {
   log_warning("bank not saved", {{"reason", error.what()}});

@@ -1,6 +1,7 @@
-// What the coordinator keeps of one bank: its certificate, its budget, and the last receipt that it signed.
+// What the coordinator keeps of one bank: its certificate, its budget, and receipts that it signed.
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <mutex>
 #include <optional>
@@ -34,6 +35,9 @@ class BankFile {
   Chain chain_;
   BankBudget budget_;
   std::optional<Receipt> receipt_;
+  /// Those that were countersigned or not overtaken. The latest alone would let a bank that rewrote its log replace
+  /// the evidence with its next answer.
+  std::deque<std::string> earlier_receipts_;
   bool bank_changed_ = false;
   bool receipt_changed_ = false;
 };
