@@ -132,7 +132,10 @@ Offer offer_of(const Job& job) {
 Quote quote_of(const Job& job, const std::vector<BankStatus>& known) {
   const Offer offer = offer_of(job);
   const Plan& plan = job.sweep.plan;
-  Quote quote{.runs = static_cast<std::uint32_t>(plan.epsilons.size() * plan.repeats)};
+  Quote quote{.runs = static_cast<std::uint32_t>(plan.epsilons.size() * plan.repeats), .quorum = job.request.quorum};
+  for (const RunLimit& run : offer.runs) {
+    if (to_rho(run.most[static_cast<std::size_t>(Fold::train)]) == Rho{}) ++quote.derived;
+  }
   const double delta = plan.recipe.mechanism == Mechanism::gaussian ? plan.recipe.delta : 0;
   for (std::size_t fold = 0; fold < quote.folds.size(); ++fold) quote.folds[fold] = *cost_of(offer, fold, delta);
   for (const std::string& name : job.request.banks) {

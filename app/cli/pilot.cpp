@@ -1,6 +1,7 @@
 // The commands of a pilot: participant, coordinator and job.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
 #include <thread>
 
@@ -106,21 +107,36 @@ void follow(Analyst& analyst, const std::string& job) {
   if (last.state != JobStage::finished) fail("job {}: {}", name_of(last.state), printable(last.detail));
 }
 
-void plan_job(const Arguments& arguments) {
-  const Quote quote = Analyst(arguments.config).plan(read_job_file(arguments.file));
+void print_costs(const Quote& quote) {
   fmt::print(
       "{} {}. At most ε = {:g} on training rows, {:g} on validation rows and {:g} on test rows, for evaluation.\n"
-      "No row is in two folds, so a bank pays the largest of the three.\n\n",
+      "No row is in two folds, so a bank pays the largest of the three.\n",
       quote.runs, quote.runs == 1 ? "run" : "runs", quote.folds[0], quote.folds[1], quote.folds[2]);
-  fmt::print("{:<24} {:>10} {:>10} {:>10}\n", "Bank", "Cost", "Left", "Budget");
-  std::vector<std::string> problems;
+  if (quote.derived > 0) {
+    fmt::print("The smaller budgets are derived from the largest, so {} of the runs cost nothing to train.\n",
+               quote.derived);
+  }
+  if (std::ranges::any_of(quote.banks, [](const BankQuote& bank) { return bank.budget.delta > 0; })) {
+    fmt::print(
+        "A bank with δ above 0 shows the cost at its own δ. There, Laplace noise counts for more, and a job takes\n"
+        "less than its cost from what is left.\n");
+  }
+}
+
+void plan_job(const Arguments& arguments) {
+  const Quote quote = Analyst(arguments.config).plan(read_job_file(arguments.file));
+  print_costs(quote);
+  fmt::print("\n{:<24} {:>10} {:>10} {:>10} {:>8}\n", "Bank", "Cost", "Left", "Budget", "δ");
+  std::vector<std::string> unable;
   for (const BankQuote& bank : quote.banks) {
     const std::string remark = !bank.problem.empty() ? bank.problem : bank.connected ? "" : "it is away";
-    fmt::print("{:<24} {:>10.6g} {:>10.6g} {:>10.6g}  {}\n", printable(bank.bank), bank.cost, bank.budget.left,
-               bank.budget.total, printable(remark));
-    if (!bank.problem.empty()) problems.push_back(printable(bank.bank));
+    fmt::print("{:<24} {:>10} {:>10.6g} {:>10.6g} {:>8g}  {}\n", printable(bank.bank),
+               bank.cost > 0 ? fmt::format("{:.6g}", bank.cost) : "-", bank.budget.left, bank.budget.total,
+               bank.budget.delta, printable(remark));
+    if (!bank.problem.empty()) unable.push_back(printable(bank.bank));
   }
-  if (!problems.empty()) fail("{} cannot take this job now", fmt::join(problems, ", "));
+  if (quote.banks.size() - unable.size() < quote.quorum) fail("{} cannot take this job now", fmt::join(unable, ", "));
+  if (!unable.empty()) fmt::print("\nThe job would go on without {}.\n", fmt::join(unable, ", "));
 }
 
 void submit_job(const Arguments& arguments) {

@@ -121,6 +121,8 @@ struct BankQuote {
 
 struct Quote {
   std::uint32_t runs = 0;
+  std::uint32_t derived = 0;  // Runs whose training costs nothing.
+  std::uint64_t quorum = 0;
   PerFold<double> folds{};  // In ε, at the job's δ where its noise is Gaussian.
   std::vector<BankQuote> banks;
 };
