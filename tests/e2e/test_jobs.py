@@ -7,7 +7,7 @@ import time
 import urllib.error
 
 import pytest
-from pilot import eventually, transactions
+from pilot import eventually, json_lines, transactions
 
 SLOW = {"release_tick": 0.3}
 
@@ -44,6 +44,47 @@ def test_a_sweep_that_one_bank_cannot_afford_is_refused_before_any_bank_spends(p
     for bank in banks:
         assert not bank.entries("answer")
         assert "0 spent, 0 reserved" in bank("participant", "status").stdout
+
+
+def run_to_report(pilot, **settings):
+    """The job's id, its results and its report."""
+    out = pilot.root / "out"
+    job = pilot.analyst("job", "submit", pilot.job_file(**settings), "--out", out).stdout.split()[0]
+    pilot.settle(job)
+    return job, json.loads((out / "results.json").read_text()), (out / "report.html").read_text()
+
+
+def test_a_sweep_of_coefficients_costs_its_largest_budget_and_marks_the_others_as_derived(pilot):
+    banks = pilot.start({"policy.budget": 2})
+    sweep = {"epsilon": [0.5, 1, 2], "share": "coefficients"}
+    plan = pilot.analyst("job", "plan", pilot.job_file(**sweep)).stdout
+    assert "derived from the largest, so 2 of the runs cost nothing to train" in plan
+    assert re.search("north +2 +2 +2", plan)
+    _, results, report = run_to_report(pilot, **sweep)
+    assert [(run["epsilon"], run["derived"]) for run in results["runs"]] == [(0.5, True), (1, True), (2, False)]
+    assert "what a smaller ε would have given" in report
+    for bank in banks:
+        assert 1.8 < spent(bank) <= 2
+        assert len({answer["run"] for answer in bank.entries("answer") if answer["kind"] == "local_fit"}) == 1
+        pilot.verify(bank)
+
+
+def test_a_gaussian_job_is_charged_in_rho_and_the_report_names_the_bank_that_allows_none(pilot):
+    south = pilot.bank("south")
+    east, north, _ = pilot.start({"policy.delta": 1e-6})
+    gaussian = {"mechanism": "gaussian", "delta": 1e-6}
+    assert "south cannot take this job" in pilot.analyst.refusal("job", "plan", pilot.job_file(**gaussian))
+    plan = pilot.analyst("job", "plan", pilot.job_file(**gaussian, quorum=2)).stdout
+    assert re.search("north +1 +10 +10 +1e-06", plan) and "would go on without south" in plan
+    job, results, report = run_to_report(pilot, **gaussian, quorum=2)
+    for bank in (east, north):
+        on_test_rows = sum(answer["rho"] for answer in bank.entries("answer") if answer["fold"] == "test")
+        assert on_test_rows == pytest.approx(0.024356, abs=1e-6)  # Canonne, Kamath and Steinke, for ε = 1.
+        assert spent(bank) == pytest.approx(1, abs=1e-5)
+        pilot.verify(bank)
+    assert [absence["bank"] for absence in results["missing"]] == ["south"]
+    assert re.search("<b>south</b>: refused the offer: .*Laplace noise only", report)
+    assert spent(south) == 0 and not (south.folder / "models" / job).exists()
 
 
 def test_a_job_waits_for_the_operator_who_approves_or_rejects_it(pilot):
@@ -156,6 +197,17 @@ def test_a_ledger_behind_the_coordinators_receipt_stops_the_daemon_until_it_is_r
     assert "10 spent, 0 reserved, 2 left" in north("participant", "raise-budget", "--reason", "The board agreed").stdout
     north.start()
     pilot.finish(pilot.submit())
+
+
+def test_later_jobs_do_not_replace_the_receipt_that_the_coordinator_holds_for_an_earlier_one(pilot):
+    north = pilot.start()[1]
+    pilot.settle(pilot.submit())
+    pilot.coordinator.stop()
+    pilot.start_coordinator()
+    pilot.settle(pilot.submit())
+    receipts = json_lines(pilot.coordinator.folder / "state/banks/north/receipts.jsonl")
+    assert [receipt["entries"] for receipt in receipts] == [end["line"] for end in north.entries("end")]
+    pilot.verify(north)
 
 
 def test_the_status_page_shows_banks_budgets_jobs_and_reports_and_changes_nothing(pilot):

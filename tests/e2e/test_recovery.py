@@ -147,7 +147,8 @@ def test_a_round_with_no_answers_fails_the_job_and_says_who_was_missing(pilot):
 
 @pytest.mark.parametrize("ending", ["kill", "stop"])
 def test_a_job_resumes_from_its_journal_even_when_a_save_was_cut_short(pilot, ending):
-    banks = pilot.start({"release_tick": 0.2})
+    pilot.bank("east", {"release_tick": 0.1})
+    banks = pilot.start()
     job = pilot.submit()
     banks[0].logs("batch answered", times=3)
     getattr(pilot.coordinator, ending)()
@@ -204,6 +205,21 @@ def test_a_full_disk_at_a_bank_stops_its_answers_and_loses_nothing(pilot):
     journal = (pilot.coordinator.folder / "state/jobs" / job / "rounds").read_bytes()
     assert answers_in(journal)["north"] == sorted(entry["noised_answer"] for entry in north.entries("answer"))
     assert "File too large" not in pilot.coordinator.log.read_text()
+    free_space()
+    assert_sound(pilot, job)
+
+
+def test_a_bank_with_no_room_for_a_receipt_stays_up(pilot):
+    north = pilot.bank("north", {"release_tick": 0.1})
+    pilot.start()
+    job = pilot.submit()
+    north.logs("batch answered", times=2)
+    pilot.coordinator.stop()
+    north.stop()
+    north.configure({"release_tick": 0})
+    free_space = start_with_little_disk(north, 100)
+    pilot.start_coordinator()
+    north.logs("receipt not saved", "File too large")
     free_space()
     assert_sound(pilot, job)
 

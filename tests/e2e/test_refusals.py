@@ -122,9 +122,11 @@ def test_a_stall_in_the_handshake(pilot, west):
 
 
 def test_a_bank_that_stalls_in_a_job_is_left_out_and_the_report_says_so(pilot):
-    south = pilot.start({"release_tick": 0.1})[2]
+    south = pilot.bank("south", {"release_tick": 0.1})
+    pilot.start()
     job = pilot.submit(quorum=2, deadline=3)
     south.logs("batch answered", times=2)
     south.process.send_signal(signal.SIGSTOP)
     assert "south did not answer round" in pilot.finish(job)
-    assert "did not answer round" in pilot.get(f"/jobs/{job}/report.html")
+    report = pilot.get(f"/jobs/{job}/report.html")
+    assert "<b>south</b>: did not answer round" in report and "left early" in report
