@@ -15,7 +15,7 @@ namespace {
 
 using Sums = std::vector<std::vector<double>>;  // For each question. Doubles hold whole numbers exactly below 2^53.
 
-constexpr std::size_t kStretchBytes = 200'000;  // A stretch stays in a core's cache while each query reads it.
+constexpr std::size_t kStretchBytes = 400'000;  // A stretch stays in a core's cache while each query reads it.
 constexpr std::size_t kTasks = 16;
 
 const Scorer* scorer_of(const Moments& /*moments*/) { return nullptr; }
