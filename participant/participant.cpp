@@ -5,6 +5,7 @@
 #include "common/base/pause.hpp"
 #include "common/model/model.hpp"
 #include "common/net/exchange.hpp"
+#include "common/privacy/random.hpp"
 
 namespace hanse {
 namespace {
@@ -23,6 +24,24 @@ void write_models(const std::vector<File>& models, const std::filesystem::path& 
     or_refuse([&] { parse_model(model.content, model.name); });
   }
   for (const File& model : models) write_file(folder / model.name, model.content, {.replace = true});
+}
+
+// A coordinator could pad a batch until one row's work decides which tick it meets. A secret delay, uniform over this
+// time, changes the chance of any tick by at most that row's work over it, which is kept under the batch's ε.
+std::chrono::duration<double> blur_for(const Message& request, std::chrono::duration<double> tick) try {
+  constexpr double kSecondsPerByte = 5e-9;  // Above what one row costs for each byte of a query or of its answer.
+  double work = 0;
+  double epsilon = 0;
+  if (const auto* ask = std::get_if<Ask>(&request)) {
+    for (const Bytes& bytes : ask->queries) {
+      const Query query = decode_query(bytes);
+      work += kSecondsPerByte * static_cast<double>(bytes.size() + 4 * shape_of(query).size);
+      epsilon += std::sqrt(2 * std::max(to_rho(query.cost), kLeastRho).value());
+    }
+  }
+  return std::max(tick / 2, std::chrono::duration<double>(work > 0 ? std::min(work / epsilon, 86400.0) : 0));
+} catch (const Error&) {
+  return tick / 2;  // The request was refused before any row was read.
 }
 
 }  // namespace
@@ -65,7 +84,9 @@ void Participant::witness(const Witness& witness) try {
 // Every outcome waits: a fault comes after the computation too, and any request can queue behind a loading of rows.
 Message Participant::reply_on_tick(const Message& request, const std::stop_token& stop) {
   const auto await_tick = [&, tick = options_.release_tick, arrival = Clock::now()] {
-    return tick.count() == 0 || pause_for(tick - (Clock::now() - arrival) % tick, stop);
+    if (tick.count() == 0) return true;
+    const auto delay = std::chrono::duration_cast<Clock::duration>(Random::secret().unit() * blur_for(request, tick));
+    return pause_for(delay + tick - (Clock::now() + delay - arrival) % tick, stop);
   };
   Message reply;
   try {

@@ -71,7 +71,7 @@ void add_simulate(CLI::App& app) {
   command.add_option("data", simulation->data.path, "A CSV file (default: generated transactions)");
   command.add_option("--out", simulation->out, "The folder for the results");
   add_role_flags(command, simulation->roles);
-  command.add_option("--schema", simulation->schema, "A schema file, in place of inference and the flags above");
+  command.add_option("--schema", simulation->schema, "A schema file, in place of inference and the flags for columns");
   command.add_option("--test", simulation->test, "A CSV file of test rows (default: 30% are held out)");
   command.add_option("--banks", simulation->banks, "How many banks (default: 3, or one for each value of by:COL)");
   command.add_option("--split", simulation->split, "random, uneven or by:COL (default: random)");

@@ -22,7 +22,7 @@ std::vector<Cell> cells_of(const ScoreHistogram& histogram) {
   for (std::size_t k = 0; k <= edges.size(); ++k) {
     const double low = k > 0 ? edges[k - 1] : edges[0] - width;
     const Cell cell{low + width / 2, low, histogram.genuine[k], histogram.fraud[k]};
-    if (cell.rows() > 1.5 * std::sqrt(histogram.variance)) cells.push_back(cell);
+    if (cell.rows() > 1.5 * std::sqrt(2 * histogram.variance)) cells.push_back(cell);
   }
   return cells;
 }
@@ -99,6 +99,8 @@ void choose_threshold(Calibration& line, std::vector<Cell> cells, double varianc
   for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) {
     flagged += cell->rows();
     caught += cell->fraud;
+    // Noise alone fills some empty cells, and a threshold above every row would flag nothing.
+    if (flagged < 3 * std::sqrt(2 * variance * static_cast<double>(cell - cells.rbegin() + 1))) continue;
     if (const double f1 = 2 * caught / (flagged + frauds); f1 > best) {
       best = f1;
       line.threshold = probability(line.slope * cell->low + line.shift);
@@ -130,6 +132,7 @@ std::vector<float> score_edges(double low, double high, double frauds, double de
 Calibration fit_calibration(const ScoreHistogram& histogram, const Counts& counts, double doubt) {
   const Posterior posterior{cells_of(histogram), histogram.variance, counts, doubt};
   Calibration line = best_line(posterior);
+  line.threshold = counts.rate();  // Where noise hides every cell, the rows above average are flagged.
   choose_threshold(line, posterior.cells, histogram.variance);
   return line;
 }

@@ -17,13 +17,13 @@ std::vector<float> magnitudes() {
 }
 
 // Most cells are empty, and noise in a far one would stretch a ruler. So a count is believed where it is far above
-// the noise, or is the largest, or adjoins one that is believed. Zero adjoins nothing.
+// the noise, or adjoins one that is believed. Zero adjoins nothing.
 std::vector<double> believed(std::span<const float> edges, std::span<const double> counts, double deviation) {
   std::vector<double> kept(counts.size());
-  const double sure = std::min(4 * deviation, std::ranges::max(counts));
+  const double sure = 4 * deviation;
   const auto consider = [&](std::size_t cell, std::size_t neighbour) {
     const bool is_zero = neighbour < edges.size() && edges[neighbour] == kTiny;
-    const double least = kept[neighbour] > 0 && !is_zero ? std::min(sure, 1.2 * deviation) : sure;
+    const double least = kept[neighbour] > 0 && !is_zero ? 1.2 * deviation : sure;
     if (counts[cell] >= least) kept[cell] = std::max(0.0, counts[cell]);
   };
   for (std::size_t cell = 0; cell < counts.size(); ++cell) consider(cell, cell > 0 ? cell - 1 : 0);
@@ -136,6 +136,8 @@ std::vector<double> Distribution::quantile_knots() const {
 }
 
 Ruler Distribution::ruler() const {
+  // A ruler made of noise would put every row at one of its ends, so a number that was not seen is a constant.
+  if (cells_.empty() && zeros_ == 0) return {.knots = {0}, .shares = {1}};
   Ruler ruler;
   std::vector<double> knots{-1, 0.02, 0.08, 0.2, 0.5, 1, 2, 4, 16, 128, 1024, 16384};  // Where only zeros were seen.
   const bool has_zeros = zeros_ > 0.02 || cells_.empty();

@@ -94,7 +94,7 @@ void accumulate(Feature& sum, const Feature& feature, double coefficient) {
 Feature scaled_number(std::uint32_t input, const Ruler& ruler) {
   const Values values = softened(ruler, 2, ruler.shares);
   const double deviation = std::sqrt(variance(values, ruler.shares, values.back()));
-  return feature_of(input, &ruler, values, values.back(), std::max(deviation, 0.1));
+  return feature_of(input, &ruler, values, values.back(), std::max(deviation, 0.15));
 }
 
 std::vector<Candidate> learn_features(Inquiry& inquiry, double share, std::span<const Input> inputs,

@@ -112,7 +112,7 @@ Slope ask_slope(const Logistic& fit, Inquiry& inquiry, double share) {
   const auto width = static_cast<double>(width_of(fit));
   const Query query{
       .selection = selection_of(fit, kept_residual(fit)),
-      .body = Gradient{design_of(fit), fit.scorer(), false, inquiry.pick({0.4 * width, 0.6 * std::sqrt(width)})}};
+      .body = Gradient{design_of(fit), fit.scorer(), false, inquiry.pick({0.35 * width, 0.6 * std::sqrt(width)})}};
   const Estimate answer = inquiry.ask(query, share);
   const double rate = query.selection.rates[0];
   const Vector theta = vector_of(fit.theta);
@@ -201,13 +201,14 @@ void descend(Logistic& fit, Inquiry& inquiry, int rounds) {
 Query local_fit_query(const Logistic& fit, const Inquiry& inquiry, double share) {
   const auto width = static_cast<double>(width_of(fit));
   const auto banks = static_cast<double>(inquiry.banks());
-  LocalFit body{.design = design_of(fit), .pilot = fit.scorer(), .clip = 0.8 * std::sqrt(width)};
+  LocalFit body{.design = design_of(fit), .pilot = fit.scorer(), .clip = 1.5 * std::sqrt(width)};
   // The penalty that leaves noise of this size in the log-odds of the mean of the banks' fits.
-  constexpr double kNoise = 0.5;
+  constexpr double kNoise = 0.4;
   const double reach = body.clip + 2 * body.tolerance();
   const double noise = inquiry.deviation(share, {reach * std::sqrt(width), reach}) * std::sqrt(width);
   body.penalty = std::max(body.least_penalty(), noise / (banks * kNoise));
-  return {.selection = selection_of(fit, kept_residual(fit)), .body = std::move(body)};
+  // One fit has no later rounds to average its subsample's error away, so it keeps more rows.
+  return {.selection = selection_of(fit, kept_residual(fit) / 4), .body = std::move(body)};
 }
 
 // Near the pilot a bank's fit is its gradient over its curvature plus the penalty. So those are its weight, and the

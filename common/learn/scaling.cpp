@@ -9,7 +9,9 @@ namespace hanse {
 namespace {
 
 constexpr int kMostRounds = 4;
-constexpr double kCountShare = 0.12;  // Of the most that scaling may spend.
+constexpr double kCountShare = 0.12;    // Of scaling's usual share.
+constexpr double kStretch = 2.4;        // Likewise.
+constexpr double kLeastPrecision = 25;  // Rows for each standard deviation of noise.
 constexpr double kRoundShare = (1 - kCountShare) / kMostRounds;
 
 Scaling count_classes(Inquiry& inquiry, double share) {
@@ -40,8 +42,10 @@ double strength(const Inquiry& inquiry, double share, const Counts& counts, std:
   return std::min(counts.frauds, counts.genuine) / std::hypot(inquiry.deviation(share, Norms::of(width)), width / 4);
 }
 
-Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double most_share) {
-  Scaling scaling = count_classes(inquiry, kCountShare * most_share);
+Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double usual_share) {
+  const double before = inquiry.left();
+  const double limit = std::min(before, kStretch * usual_share);
+  Scaling scaling = count_classes(inquiry, kCountShare * usual_share);
   const double precision = std::clamp(4 * strength(inquiry, 1, scaling.counts, inputs.size()), 50.0, 600.0);
   std::vector<Distribution> distributions(inputs.size());
   for (int round = 0; round < kMostRounds; ++round) {
@@ -51,8 +55,14 @@ Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double mo
       if (auto edges = distributions[input].edges_to_ask(); !edges.empty()) histogram.axes.push_back({input, edges});
     }
     if (histogram.axes.empty()) break;
-    const Estimate answer =
-        inquiry.ask({request_for(histogram, inquiry, scaling.counts, precision, kRoundShare * most_share)}).front();
+    // A model cannot recover from rulers that are noise. So few rows get fewer rounds, each paid enough to show
+    // something.
+    const double needed = inquiry.share_for(scaling.counts.genuine / kLeastPrecision,
+                                            Norms::of(static_cast<double>(histogram.axes.size())));
+    const double available = limit - (before - inquiry.left());
+    if (round > 0 && std::max(needed, kRoundShare * usual_share / 4) > available) break;
+    const double most = std::min(std::max(needed, kRoundShare * usual_share), available);
+    const Estimate answer = inquiry.ask({request_for(histogram, inquiry, scaling.counts, precision, most)}).front();
     // The frauds show the values that are rare among genuine rows and matter most, unless noise hides them.
     const bool with_frauds = scaling.counts.frauds > 4 * answer.deviation();
     std::span<const double> counts = answer.sum;

@@ -34,7 +34,7 @@ struct Scaling {
 /// It decides how much a run can afford to learn.
 double strength(const Inquiry& inquiry, double share, const Counts& counts, std::size_t inputs);
 
-/// Spends what the noise calls for, up to `most_share` of the budget.
-Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double most_share);
+/// Spends what the noise calls for, seldom more than `usual_share` of the budget and at most 2.4 times that.
+Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double usual_share);
 
 }  // namespace hanse

@@ -24,7 +24,7 @@ std::vector<std::uint32_t> positions(std::span<const Input> inputs, bool (*wante
 
 // Treats the features as independent, which overstates how far apart the classes are, the more so the further it is.
 void guess_scale(Logistic& fit, double gap) {
-  const double plausible = std::min(gap, 1.3 * std::pow(std::max(gap, 0.0), 0.6));
+  const double plausible = std::min({gap, 1.3 * std::pow(std::max(gap, 0.0), 0.6), 16.0});
   for (double& coefficient : fit.theta) coefficient *= gap > 0 ? plausible / gap : 0;
   fit.theta[0] = logit(fit.counts.rate()) - plausible / 2;
 }
@@ -81,6 +81,9 @@ std::vector<double> gaps_from(const Query& query, const Estimate& answer, const 
   const std::size_t width = answer.sum.size() / (fit != nullptr ? 1 : 2);
   const double scale = (fit != nullptr ? fit->penalty / (1 - counts.rate()) : 1) / counts.frauds;
   const double noise = answer.variance * scale * scale + 1 / counts.frauds;
+  // The squares of real gaps seldom add up to more than this, so what lies far beyond it is noise.
+  constexpr double kUsualGap = 30;
+  const double trust = kUsualGap / (kUsualGap + noise * static_cast<double>(width));
   std::vector<double> gaps;
   for (std::size_t j = 1; j < width; ++j) {
     double gap = scale * answer.sum[fit != nullptr ? j : width + j];
@@ -89,7 +92,7 @@ std::vector<double> gaps_from(const Query& query, const Estimate& answer, const 
       const double genuine = std::max({answer.sum[0], 2 * answer.deviation(), 1.0});
       gap -= scale * frauds * answer.sum[j] / genuine;
     }
-    gaps.push_back(gap * std::max(0.02, 1 - 1.5 * noise / (gap * gap + 1e-12)));
+    gaps.push_back(trust * gap * std::max(0.02, 1 - 1.5 * noise / (gap * gap + 1e-12)));
   }
   return gaps;
 }

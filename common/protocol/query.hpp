@@ -118,6 +118,7 @@ struct LocalFit {
 };
 
 inline constexpr std::size_t kMostRows = std::size_t{1} << 27;  // In a silo. Sums then stay under 2^53.
+inline constexpr std::size_t kMostUnitRows = 4096;  // A query reads no more of one customer's selected rows.
 inline constexpr std::size_t kMostFeatures = 4096;
 inline constexpr std::size_t kMostWidth = 256;  // Of a vector that meets a matrix or makes one.
 inline constexpr std::size_t kMostSieves = 32;

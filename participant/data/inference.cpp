@@ -134,7 +134,7 @@ class Inference {
       if (key.empty() || key.starts_with("unnamed: ")) {
         left_out_ += describe_column(name, "left out", fmt::format("column {} has no name", field + 1));
       } else if (name != schema_.label && name != schema_.id && name != schema_.customer) {
-        if (ignored.contains(key)) left_out_ += describe_column(name, "left out", "by --ignore");
+        if (ignored.contains(key)) left_out_ += describe_column(name, "left out", "as asked");
         if (ignored.contains(key) && !hinted) continue;
         candidates_.push_back({name, csv_.field(name), hinted ? hints[field] : Hint::none, ignored.contains(key)});
       }

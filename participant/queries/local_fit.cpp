@@ -13,6 +13,7 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 constexpr std::size_t kStretchRows = 16384;
+constexpr Eigen::Index kMostKeptValues = 1 << 23;
 
 /// Some rows' part of the loss. Each row's entries are fixed before the fit, from that row's unit alone.
 struct Block {
@@ -66,8 +67,42 @@ Block block_of(const LocalFit& fit, const Selection& selection, Sample& sample, 
   return {block.x(kept, Eigen::all), block.weights(kept), block.offsets(kept), block.labels(kept)};
 }
 
+/// Keeps the first blocks in memory, and draws the rest again for each pass. The same coins give the same rows.
+class Blocks {
+ public:
+  Blocks(const FoldRows& fold, const Question& question, bool clipped)
+      : fold_(&fold), question_(question), clipped_(clipped) {
+    for (Eigen::Index values = 0; values < kMostKeptValues && rest_ < fold.table.size();) {
+      rest_ = draw(rest_, [&](Block block) { values += kept_.emplace_back(std::move(block)).x.size(); });
+    }
+  }
+
+  void for_each(const std::function<void(const Block&)>& visit) const {
+    for (const Block& block : kept_) visit(block);
+    for (std::size_t first = rest_; first < fold_->table.size();) first = draw(first, visit);
+  }
+
+ private:
+  /// Draws one stretch, and returns where the next begins.
+  std::size_t draw(std::size_t first, const std::function<void(Block)>& take) const {
+    const auto& fit = std::get<LocalFit>(question_.query->body);
+    const Selection& selection = question_.query->selection;
+    const std::size_t end = unit_boundary(fold_->table, first + kStretchRows);
+    sample_.draw({fold_, first, end - first}, selection, &fit.pilot, question_.coin_key,
+                 [&] { take(block_of(fit, selection, sample_, clipped_)); });
+    return end;
+  }
+
+  const FoldRows* fold_;
+  Question question_;
+  bool clipped_;
+  mutable Sample sample_;
+  std::vector<Block> kept_;
+  std::size_t rest_ = 0;
+};
+
 struct Objective {
-  std::vector<Block> blocks;
+  Blocks blocks;
   double penalty = 1;
 
   static ArrayXd predict(const Block& block, const VectorXd& theta) {
@@ -76,20 +111,20 @@ struct Objective {
 
   VectorXd gradient(const VectorXd& theta) const {
     Eigen::Vector<long double, Eigen::Dynamic> sum = (penalty * theta).cast<long double>();
-    for (const Block& block : blocks) {
+    blocks.for_each([&](const Block& block) {
       const VectorXd part = block.x.transpose() * (block.weights * (predict(block, theta) - block.labels)).matrix();
       sum += part.cast<long double>();
-    }
+    });
     return sum.cast<double>();
   }
 
   MatrixXd hessian(const VectorXd& theta) const {
     MatrixXd sum = penalty * MatrixXd::Identity(theta.size(), theta.size());
-    for (const Block& block : blocks) {
+    blocks.for_each([&](const Block& block) {
       const ArrayXd p = predict(block, theta);
       const MatrixXd scaled = block.x.array().colwise() * (block.weights * p * (1 - p)).sqrt();
       sum.selfadjointView<Eigen::Lower>().rankUpdate(scaled.transpose());
-    }
+    });
     return sum;
   }
 };
@@ -114,14 +149,7 @@ VectorXd minimise(const Objective& objective, Eigen::Index width, double toleran
 
 std::vector<double> solve_local_fit(const FoldRows& fold, const Question& question, bool clipped) {
   const auto& fit = std::get<LocalFit>(question.query->body);
-  const Selection& selection = question.query->selection;
-  Objective objective{.penalty = fit.penalty};
-  Sample sample;
-  for (std::size_t first = 0, end = 0; first < fold.table.size(); first = end) {
-    end = unit_boundary(fold.table, first + kStretchRows);
-    sample.draw({&fold, first, end - first}, selection, &fit.pilot, question.coin_key,
-                [&] { objective.blocks.push_back(block_of(fit, selection, sample, clipped)); });
-  }
+  const Objective objective{{fold, question, clipped}, fit.penalty};
   // The rest of the tolerance is kept for rounding.
   const VectorXd theta = minimise(objective, static_cast<Eigen::Index>(fit.design.width()), fit.tolerance() / 4);
   return {theta.begin(), theta.end()};

@@ -80,9 +80,14 @@ void Sample::draw(const Stretch& stretch, const Selection& selection, const Scor
   const std::size_t kept = simd::toss(toss, room_for(all_positions_, stretch.count + simd::kSlack),
                                       room_for(all_coins_, stretch.count + simd::kSlack));
   inputs_.resize(table_->inputs.size());
-  for (std::size_t done = 0; done < kept; done += size()) {
+  for (std::size_t done = 0, passed = 0; done < kept; done += passed) {
     positions_ = {all_positions_.data() + done, kept - done};
-    positions_ = positions_.first(unit_end(std::min(kSampleRows, size()) - 1));
+    const std::size_t last = std::min(kSampleRows, size()) - 1;
+    passed = unit_end(last);
+    // Only the last unit can be long. Without a limit, one customer could decide whether the bank's memory runs out.
+    std::size_t last_unit = last;
+    while (last_unit > 0 && has_groups() && customer(last_unit - 1) == customer(last)) --last_unit;
+    positions_ = positions_.first(std::min(passed, last_unit + kMostUnitRows));
     coins_ = {all_coins_.data() + done, size()};
     for (auto& input : inputs_) input.clear();
     visit();
@@ -90,10 +95,8 @@ void Sample::draw(const Stretch& stretch, const Selection& selection, const Scor
 }
 
 std::size_t Sample::unit_end(std::size_t i) const {
-  const std::uint64_t* customers = table_->customers.data();
   std::size_t end = i + 1;
-  while (has_groups() && end < size() && customers[first_ + positions_[end]] == customers[first_ + positions_[i]])
-    ++end;
+  while (has_groups() && end < size() && customer(end) == customer(i)) ++end;
   return end;
 }
 

@@ -59,6 +59,8 @@ class Sample {
 
   const Label* labels_ = nullptr;  // Of the stretch.
   std::vector<Label> relabelled_;
+  std::uint64_t customer(std::size_t i) const { return table_->customers[first_ + positions_[i]]; }
+
   const Table* table_ = nullptr;
   const Scorer* pilot_ = nullptr;
   std::size_t first_ = 0;

@@ -111,7 +111,7 @@ Neighbours neighbours(Draws& draws) {
   Schema schema = testing::small_schema();
   const bool by_customer = draws.chance(0.5);
   (by_customer ? schema.customer : schema.id) = "key";
-  const std::size_t rows = draws.pick<std::size_t>({1, 2, 17, 40, 300, 300, 700, 5000});
+  const std::size_t rows = draws.pick<std::size_t>({1, 2, 17, 40, 300, 300, 700, 9000});
   const std::size_t customers = draws.pick<std::size_t>({1, 3, 50});
   Table table{.inputs = {{}, {}, {}}};
   std::vector<std::uint64_t>& units = by_customer ? table.customers : table.ids;
