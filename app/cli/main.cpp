@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   hanse::cli::add_pilot_commands(app);
   hanse::cli::add_audit_commands(app);
   hanse::cli::add_data_commands(app);
+  hanse::cli::add_fit_command(app);
   hanse::cli::add_transaction_commands(app);
   CLI11_PARSE(app, argc, argv);
   return 0;

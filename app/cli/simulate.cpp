@@ -6,6 +6,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
+#include "app/cli/plan_flags.hpp"
 #include "app/simulation/sample.hpp"
 #include "app/simulation/simulation.hpp"
 #include "participant/evaluate_file.hpp"
@@ -51,14 +52,7 @@ void run_simulation(const Simulation& simulation) {
 }
 
 void add_plan_flags(CLI::App& command, Plan& plan) {
-  for (const Setting& setting : plan_settings()) {
-    const auto set = [&](const std::string& text) { setting.set(plan, text); };
-    if (setting.is_switch) {
-      command.add_flag_callback("--" + setting.name, [set] { set("true"); }, setting.help);
-    } else {
-      command.add_option_function<std::string>("--" + setting.name, set, setting.help)->default_str(setting.get(plan));
-    }
-  }
+  for (const Setting& setting : plan_settings()) add_plan_flag(command, setting, plan);
 }
 
 void add_simulate(CLI::App& app) {

@@ -10,10 +10,9 @@ namespace hanse {
 namespace {
 
 constexpr int kTreesPerSubsample = 10;
-constexpr int kForestTrees = 100;
 constexpr double kLevelPrior = 5;  // In rows of the rarer class.
 
-/// The subsample that some trees are grown on. A larger one gained nothing that could be measured.
+/// The subsample that some trees are grown on.
 double rows_for(const Examples& examples) { return 16'000 + 3 * std::min(std::ranges::min(examples.counts()), 3e4); }
 
 /// Each level's rate of fraud against the overall one, drawn toward it. Cuts on this order find the best groups.
@@ -124,12 +123,12 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
 }
 
 // A few boosted trees show which genuine rows lie near the frauds. The forest sees all of those and some of the rest.
-Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, std::uint64_t seed) {
+Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, int trees, std::uint64_t seed) {
   const Scorer pilot = fit_boosted(examples, inputs, {.trees = 2 * kTreesPerSubsample, .rate = 0.3}, seed);
   const std::vector<float> log_odds = scores_of(pilot, examples.rows());
   Trees forest = columns_for(examples, inputs);
   forest.shares = true;
-  forest.trees.resize(kForestTrees);
+  forest.trees.resize(trees);
   const Subsample sample =
       take_columns(examples, pick_informative(examples, log_odds, rows_for(examples), ~seed), forest);
   const BinnedRows binned(sample.table.inputs);
@@ -138,9 +137,9 @@ Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, std::
   const Growth growth{.depth = 40,
                       .ridge = 0,
                       .least_weight = std::max(1.0, std::ranges::min(examples.totals()) / 500),
-                      .rate = 1.0 / kForestTrees,
+                      .rate = 1.0 / trees,
                       .shares = true};
-  tbb::parallel_for(0, kForestTrees, [&](int tree) {
+  tbb::parallel_for(0, trees, [&](int tree) {
     const std::uint64_t key = (seed + 1) * 1000 + 2 * tree;
     RowHistograms source(binned, resample(sample, key), tries, key + 1);
     forest.trees[tree] = grow(source, source.total(), growth);

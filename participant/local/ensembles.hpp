@@ -15,6 +15,8 @@ struct Boosting {
 Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, const Boosting& boosting,
                    std::uint64_t seed);
 
-Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, std::uint64_t seed);
+inline constexpr int kForestTrees = 100;
+
+Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, int trees, std::uint64_t seed);
 
 }  // namespace hanse

@@ -48,13 +48,15 @@ std::array<double, 2> Examples::totals() const {
   return totals;
 }
 
-Subsample take(const Examples& examples, std::span<const Pick> picks) {
+Subsample take(const Examples& examples, std::span<const Pick> picks, std::size_t room) {
   Subsample sample{.table = {.inputs = std::vector<std::vector<float>>(examples.inputs.size())}};
   tbb::parallel_for(std::size_t{0}, examples.inputs.size(), [&](std::size_t input) {
+    sample.table.inputs[input].reserve(picks.size() + room);
     sample.table.inputs[input].resize(picks.size());
     std::ranges::transform(picks, sample.table.inputs[input].begin(),
                            [&](const Pick& pick) { return examples.inputs[input][pick.row]; });
   });
+  sample.weights.reserve(picks.size() + room);
   for (const auto& [row, factor] : picks) {
     sample.table.labels.push_back(examples.labels[row]);
     sample.weights.push_back(factor * examples.weight(row));

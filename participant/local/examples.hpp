@@ -41,7 +41,16 @@ struct Pick {
   float factor = 1;
 };
 
-Subsample take(const Examples& examples, std::span<const Pick> picks);
+std::vector<Pick> pick_where(std::size_t rows, const auto& wanted) {
+  std::vector<Pick> picks;
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    if (wanted(row)) picks.push_back({row});
+  }
+  return picks;
+}
+
+/// Leaves `room` for more rows.
+Subsample take(const Examples& examples, std::span<const Pick> picks, std::size_t room = 0);
 
 /// Uniform on [0, 1), and the same for the same key and row on any number of threads (SplitMix64).
 inline float coin(std::uint64_t key, std::uint64_t row) {

@@ -1,0 +1,44 @@
+// hanse fit.
+#include "app/cli/commands.hpp"
+#include "app/cli/data_flags.hpp"
+#include "app/cli/plan_flags.hpp"
+#include "app/fit_file.hpp"
+
+namespace hanse::cli {
+namespace {
+
+/// The settings of a plan that mean something without noise.
+void add_recipe_flags(CLI::App& command, Plan& plan) {
+  constexpr std::array kOwn{"model", "sampling", "self-train", "self-train-step", "confidence",
+                            "pick",  "gradual",  "cascade",    "stages",          "undersamples"};
+  for (const Setting& setting : plan_settings()) {
+    if (std::ranges::find(kOwn, setting.name) != kOwn.end()) add_plan_flag(command, setting, plan);
+  }
+}
+
+}  // namespace
+
+void add_fit_command(CLI::App& app) {
+  constexpr std::size_t kMostSampleRows = 100'000'000;
+  const auto job = std::make_shared<FitJob>();
+  const auto plan = std::make_shared<Plan>();
+  CLI::App& command = *app.add_subcommand("fit", "Train one bank's own model, without noise");
+  command.add_option("data", job->data.path, "CSV file, plain or gzip; - for standard input")->required();
+  command.add_option("--out", job->out, "The folder for model.json and fit.json");
+  add_recipe_flags(command, *plan);
+  command.add_option("--sample-size", job->options.sample_size, "Rows to draw, or for smote to make")
+      ->check(CLI::Range(std::size_t{2}, kMostSampleRows));
+  command.add_option("--start", job->start, "A model to refine: --model is then boosted (default) or logistic");
+  command.add_option("--seed", job->options.seed, "Of the validation rows and of each sample")->capture_default_str();
+  add_role_flags(command, job->roles);
+  command.add_option("--schema", job->schema, "A schema file, in place of inference");
+  add_format_flags(command, job->data.format);
+  add_mapping_flag(command, job->data.mapping);
+  command.callback([job, plan, &command] {
+    job->options.recipe = plan->recipe;
+    if (command.count("--model") > 0) job->correction = plan->recipe.model;
+    fmt::print("{}", fit_file(*job));
+  });
+}
+
+}  // namespace hanse::cli

@@ -1,0 +1,133 @@
+#include "app/fit_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "app/simulation/output_folder.hpp"
+#include "common/base/files.hpp"
+#include "common/model/schema_file.hpp"
+#include "participant/local/refine.hpp"
+
+namespace hanse {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFitVersion = 1;
+constexpr std::string_view kModelFile = "model.json";
+constexpr std::string_view kFitFile = "fit.json";
+
+void check(const FitJob& job) {
+  check(job.options);
+  OutputFolder::check(job.out);
+  for (const std::string_view name : {kModelFile, kFitFile}) {
+    if (!exists(symlink_status(job.out / name))) continue;
+    fail("{} already holds {}: move it away or choose another --out", job.out.string(), name);
+  }
+  if (job.start.empty()) return;
+  const Recipe& recipe = job.options.recipe;
+  if (recipe.self_train || recipe.cascade ||
+      (recipe.sampling != Sampling::automatic && recipe.sampling != Sampling::none)) {
+    fail("--start refines a model on all labelled rows: leave out --sampling, --self-train and --cascade");
+  }
+  if (job.correction != ModelKind::boosted && job.correction != ModelKind::logistic) {
+    fail("--start adds a boosted or a logistic correction, and not {}: change --model", name_of(job.correction));
+  }
+  if (!job.schema.empty()) fail("--start brings its own schema: leave out --schema");
+}
+
+/// A given schema fixes the inputs. Flags may repeat what it says, and name this bank's own label.
+Schema with_roles(Schema schema, const Roles& roles) {
+  if (!roles.label.empty()) schema.label = roles.label;
+  if (!roles.positive.empty() && match_key(roles.positive) != match_key(schema.positive)) {
+    schema.positive = roles.positive;
+    schema.negative.clear();
+  }
+  const auto listed = [](const std::vector<std::string>& names, const Column& column) {
+    return std::ranges::any_of(names,
+                               [&](const std::string& name) { return match_key(name) == match_key(column.name); });
+  };
+  for (const Column& column : schema.columns) {
+    if (listed(roles.ignore, column))
+      fail("the given model or schema reads '{}', so it cannot be ignored", column.name);
+    if (listed(roles.categories, column) && column.kind != ColumnKind::category) {
+      fail("the given model or schema does not read '{}' as a category", column.name);
+    }
+  }
+  for (const auto& [given, fixed] : {std::pair(roles.id, schema.id),
+                                     {roles.customer, schema.customer},
+                                     {roles.time, schema.time},
+                                     {roles.amount, schema.amount}}) {
+    if (!given.empty() && match_key(given) != match_key(fixed))
+      fail("the given model or schema has no such role for '{}'", given);
+  }
+  if ((roles.behaviour || !roles.features.empty()) && schema.features.empty()) {
+    fail("the given model or schema has no features of history: leave out --behaviour and --features");
+  }
+  schema.validate();
+  return schema;
+}
+
+Json times(Seconds seconds) { return {{"wall", seconds.wall}, {"cpu", seconds.cpu}}; }
+
+Json fit_json(const FitJob& job, const Fitted& fitted, Seconds seconds) {
+  const Recipe& recipe = job.options.recipe;
+  Json json{{"version", kFitVersion},
+            {"model", name_of(job.start.empty() ? recipe.model : job.correction)},
+            {"sampling", name_of(recipe.sampling)},
+            {"seed", job.options.seed},
+            {"threshold", fitted.learned.threshold},
+            {"seconds",
+             {{"all", times(seconds)},
+              {"last_fit", times(fitted.last_fit_seconds)},
+              {"sampling", times(fitted.sampling_seconds)}}}};
+  for (const auto& [name, value, error] : fitted.coefficients) {
+    json["coefficients"].push_back({{"name", name}, {"value", value}, {"standard_error", error}});
+  }
+  for (const auto& [adopted, precision] : fitted.learned.iterations) {
+    json["iterations"].push_back(
+        {{"genuine", adopted.genuine}, {"frauds", adopted.frauds}, {"average_precision", precision}});
+    json["kept_iteration"] = fitted.learned.kept;
+  }
+  for (const auto& [genuine, frauds] : fitted.learned.stages)
+    json["stages"].push_back({{"genuine", genuine}, {"frauds", frauds}});
+  return json;
+}
+
+std::string summary_of(const FitJob& job, const Learned& learned, Seconds seconds) {
+  std::string text;
+  if (learned.iterations.size() == 1)
+    text += "No row has an empty label, so self-training had nothing to learn from.\n";
+  if (learned.iterations.size() > 1) {
+    text += fmt::format("Self-training kept iteration {} of {}, where 0 is the supervised model.\n", learned.kept,
+                        learned.iterations.size() - 1);
+  }
+  if (!learned.stages.empty()) text += fmt::format("Stages in the cascade: {}.\n", learned.stages.size());
+  return text + fmt::format(
+                    "Fitted in {:.2f} s. Rows are flagged from a probability of {:.4g}.\n"
+                    "The model holds exact statistics of these rows: it is not a private release.\n\nModel: {}\n",
+                    seconds.wall, learned.threshold, absolute(job.out / kModelFile).string());
+}
+
+}  // namespace
+
+std::string fit_file(const FitJob& job) {
+  check(job);
+  const std::optional<Model> start = job.start.empty() ? std::nullopt : std::optional(load_model(job.start));
+  Dataset data = start || !job.schema.empty()
+                     ? read_dataset(job.data, with_roles(start ? start->schema : load_schema(job.schema), job.roles))
+                     : infer_dataset(job.data, job.roles);
+  check_classes(data.schema, data.table);
+  const Stopwatch watch;
+  const Fitted fitted = start ? Fitted{refine(*start, data.table, job.correction, job.options.seed)}
+                              : fit_alone(data.schema, data.table, job.options);
+  const Seconds seconds = watch.elapsed();
+  const std::string model = to_text({data.schema, fitted.learned.scorer, fitted.learned.threshold});
+  if (start) parse_model(model, "that this refinement would give");  // Each one nests its start more deeply.
+  write_file(job.out / kModelFile, model, {.owner_only = true});
+  write_file(job.out / kFitFile,
+             fit_json(job, fitted, seconds).dump(1, ' ', false, Json::error_handler_t::replace) + "\n",
+             {.owner_only = true});
+  return fmt::format("{}\n{}", data.description, summary_of(job, fitted.learned, seconds));
+}
+
+}  // namespace hanse

@@ -1,0 +1,53 @@
+// One supervised fit on a bank's own rows: a sampling method, a classifier, and the way back to the true fraud rate.
+#pragma once
+
+#include <map>
+
+#include "common/base/stopwatch.hpp"
+#include "common/learn/plan.hpp"
+#include "participant/local/linear.hpp"
+
+namespace hanse {
+
+inline constexpr std::size_t kSampleRows = 20'000;  // The default for uniform, mVc and mMSE.
+
+struct Task {
+  ModelKind model = ModelKind::logistic;
+  Sampling sampling = Sampling::none;
+  std::size_t sample_size = 0;  // Zero for the method's default.
+  bool exact = false;           // Otherwise a linear fit stops at an informative subsample of a large table.
+  bool member = false;          // One of many in an average, so it has fewer trees.
+};
+
+/// Between fits it keeps its columns and its last solutions, so that similar rows are quick to fit again.
+class Learner {
+ public:
+  /// The rows, which must outlive it, set the scale of each column.
+  Learner(const Rows& rows, std::vector<Input> inputs, std::uint64_t seed);
+
+  /// Without both classes, the model is flat.
+  Scorer fit(const Examples& examples, const Task& task);
+  /// LDA or QDA, from class_products() on the design's features.
+  Scorer fit(ModelKind kind, std::vector<double> products);
+
+  const PlainDesign& design();
+  /// Of the last fit, if it was an exact logistic regression on real rows at their true rate.
+  const std::vector<Coefficient>& coefficients() const { return coefficients_; }
+  Seconds sampling_seconds() const { return sampling_seconds_; }
+
+ private:
+  Subsample sample(const Examples& examples, const Task& task);
+  Scorer classify(const Examples& examples, const Task& task);
+  Scorer solve(const Examples& examples, const Task& task);
+
+  Rows rows_;
+  std::vector<Input> inputs_;
+  std::uint64_t seed_;
+  std::uint64_t draws_ = 0;
+  std::optional<PlainDesign> design_;
+  std::map<ModelKind, std::vector<double>> solutions_;
+  std::vector<Coefficient> coefficients_;
+  Seconds sampling_seconds_;
+};
+
+}  // namespace hanse

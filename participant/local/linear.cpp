@@ -1,0 +1,150 @@
+#include "participant/local/linear.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <algorithm>
+
+namespace hanse {
+namespace {
+
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+
+constexpr int kMostPasses = 200;
+constexpr double kEnough = 0.01;  // The squared length of the last step, in standard errors.
+
+struct RowLoss {
+  float loss = 0;
+  float residual = 0;  // |y − p|
+  float curvature = 0;
+};
+
+/// `error` is the log-odds of the wrong label, and `residual` its probability.
+RowLoss row_loss(Loss loss, float error, float residual) {
+  if (loss == Loss::squared_hinge) {
+    const float excess = std::max(0.0F, (kHingeMargin + error) / 4);
+    return {2 * excess * excess, excess, excess > 0 ? 0.25F : 0};
+  }
+  const float value = residual < 0.01F ? residual * (1 + residual * (0.5F + residual / 3))
+                                       : std::max(error, 0.0F) - std::log(std::max(residual, 1 - residual));
+  return {value, residual, residual * (1 - residual)};
+}
+
+struct Derivatives {
+  double loss = 0;
+  Vector downhill;
+  Matrix curvature;
+};
+
+/// With `spread`, the matrix is V = Σ (weight · residual)² xxᵀ, and there is no ridge.
+Derivatives derivatives(const LinearProblem& problem, const Vector& theta, bool spread = false) {
+  const Examples& examples = problem.examples;
+  const std::size_t width = theta.size();
+  const std::vector<float> row(theta.begin(), theta.end());
+  const auto add_block = [&](const simd::Vectors& vectors, std::size_t first, std::span<double> sums) {
+    RowValues errors, residuals, curvatures;
+    simd::transform(row, vectors, errors.data());
+    for (std::size_t i = 0; i < vectors.count; ++i) {
+      errors[i] += problem.offsets.empty() ? 0 : problem.offsets[first + i];
+      errors[i] *= 1 - 2 * static_cast<float>(examples.labels[first + i]);
+    }
+    probabilities({errors.data(), vectors.count}, residuals);
+    double loss = 0;
+    for (std::size_t i = 0; i < vectors.count; ++i) {
+      const auto label = static_cast<int>(examples.labels[first + i]);
+      const float weight = examples.weight(first + i) * static_cast<float>(1 + std::min(label, 0));
+      // The floor keeps products clear of subnormal numbers, which are slow.
+      const RowLoss one = row_loss(problem.loss, errors[i], std::max(residuals[i], 1e-14F));
+      loss += weight * one.loss;
+      residuals[i] = weight * one.residual * static_cast<float>(2 * label - 1);
+      curvatures[i] = spread ? residuals[i] * residuals[i] : weight * one.curvature;
+    }
+    sums[0] += loss;
+    simd::add_weighted(vectors, residuals.data(), &sums[1]);
+    add_products(vectors, curvatures, sums.subspan(1 + width));
+  };
+  const auto sums = sum_over(examples.rows(), problem.design->features, 1 + width + triangle(width), add_block);
+  Derivatives at{sums[0], Eigen::Map<const Vector>(&sums[1], width), Matrix(width, width)};
+  const double* entry = &sums[1 + width];
+  for (std::size_t j = 0; j < width; ++j) {
+    for (std::size_t k = j; k < width; ++k) at.curvature(j, k) = at.curvature(k, j) = *entry++;
+    if (spread) continue;
+    const double ridge = j > 0 ? problem.stiffness * problem.design->terms[j - 1].ridge : 0;
+    at.loss += ridge * theta[j] * theta[j] / 2;
+    at.downhill[j] -= ridge * theta[j];
+    at.curvature(j, j) += ridge + 1e-7 * at.curvature(j, j) + 1e-9;  // More than rounding can take away.
+  }
+  return at;
+}
+
+Matrix inverse_of(const Matrix& matrix) { return matrix.ldlt().solve(Matrix::Identity(matrix.rows(), matrix.rows())); }
+
+}  // namespace
+
+LinearFit fit_linear(const LinearProblem& problem, std::span<const double> start) {
+  Vector theta = Vector::Zero(problem.design->width());
+  std::ranges::copy(start, theta.begin());
+  if (start.empty() && problem.offsets.empty() && problem.loss == Loss::logistic) {
+    const auto [genuine, frauds] = problem.examples.totals();
+    theta[0] = std::log(frauds / genuine);
+  }
+  Derivatives at = derivatives(problem, theta);
+  double reach = 1;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    const Vector step = at.curvature.ldlt().solve(at.downhill);
+    if (const double length = step.dot(at.downhill); !(reach * length > kEnough)) {
+      if (length <= kEnough) theta += step;
+      break;
+    }
+    Derivatives next = derivatives(problem, theta + reach * step);
+    if (next.loss <= at.loss * (1 + 1e-7)) {
+      theta += reach * step;
+      at = std::move(next);
+      reach = std::min(1.0, 4 * reach);
+    } else {
+      reach /= 4;
+    }
+  }
+  const Matrix inverse = inverse_of(at.curvature);
+  return {{theta.begin(), theta.end()}, {inverse.data(), inverse.data() + inverse.size()}};
+}
+
+std::vector<Coefficient> coefficients_of(const LinearProblem& problem, const LinearFit& fit) {
+  const auto width = std::ssize(fit.theta);
+  const Vector theta = Eigen::Map<const Vector>(fit.theta.data(), width);
+  const Matrix inverse = Eigen::Map<const Matrix>(fit.inverse_curvature.data(), width, width);
+  const Matrix middle = problem.examples.weights.empty() ? Matrix() : derivatives(problem, theta, true).curvature;
+  const auto coefficient = [&](std::string name, const Vector& combination) {
+    const Vector image = inverse * combination;
+    const double variance = middle.size() > 0 ? image.dot(middle * image) : image.dot(combination);
+    return Coefficient{std::move(name), combination.dot(theta), std::sqrt(std::max(variance, 0.0))};
+  };
+  std::vector<Coefficient> coefficients(1);
+  Vector intercept = Vector::Unit(width, 0);
+  for (Eigen::Index j = 1; j < width; ++j) {
+    const Term& term = problem.design->terms[j - 1];
+    intercept[j] = -term.centre / term.scale;
+    coefficients.push_back(coefficient(term.name, Vector::Unit(width, j) / term.scale));
+  }
+  coefficients[0] = coefficient("(intercept)", intercept);
+  return coefficients;
+}
+
+Scorer platt_scaled(Scorer scorer, const Examples& examples) {
+  const std::array scores{scores_of(scorer, examples.rows())};
+  const Examples scored{scores, examples.labels, examples.weights};
+  const PlainDesign design = plain_design(scored.rows(), std::array{Input{}});
+  const std::vector<double> theta = fit_linear({.examples = scored, .design = &design, .stiffness = 10}).theta;
+  if (theta.size() < 2 || theta[1] <= 0) return at_true_rate(std::move(scorer), examples);
+  const double slope = theta[1] / design.terms[0].scale;
+  return rescaled(std::move(scorer), slope, theta[0] - slope * design.terms[0].centre);
+}
+
+Scorer at_true_rate(Scorer scorer, const Examples& examples) {
+  const PlainDesign none;
+  const std::vector<float> scores = scores_of(scorer, examples.rows());
+  return rescaled(std::move(scorer), 1,
+                  fit_linear({.examples = examples, .design = &none, .offsets = scores}).theta[0]);
+}
+
+}  // namespace hanse
