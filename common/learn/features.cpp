@@ -49,8 +49,8 @@ struct Classes {
       genuine[k] *= scale;
       const double excess = counts[cells + k] - genuine[k];
       const double noise = deviation * deviation * (1 + scale * scale) + genuine[k];
-      fraud.push_back(std::max(genuine[k] + excess * std::max(0.0, 1 - noise / (excess * excess + 1e-12)), 1e-9));
-      const double prior = 0.3 * deviation + 2;
+      fraud.push_back(std::max(genuine[k] + excess * std::max(0.0, 1 - 0.4 * noise / (excess * excess + 1e-12)), 1e-9));
+      const double prior = 0.2 * deviation + 2;
       evidence.push_back(std::log((fraud[k] + prior) / (genuine[k] + prior)));
     }
   }
@@ -117,7 +117,7 @@ std::vector<Candidate> learn_features(Inquiry& inquiry, double share, std::span<
     const Ruler* ruler = axis.levels > 0 ? nullptr : &scaling.rulers[*axis.input];
     if (ruler != nullptr) {
       classes.fill_gaps(answer.deviation());
-      classes.propose(candidates, *axis.input, ruler, softened(*ruler, 1, classes.genuine));
+      classes.propose(candidates, *axis.input, ruler, softened(*ruler, 1.5, classes.genuine));
     }
     if (classes.information() > (ruler != nullptr ? worth : std::min(0.04, worth / 12))) {
       classes.propose(candidates, *axis.input, ruler, classes.evidence);

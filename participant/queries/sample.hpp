@@ -54,13 +54,12 @@ class Sample {
   std::span<const float> gains(const Importance& importance, const simd::Vectors& vectors);
 
  private:
+  std::uint64_t customer(std::size_t i) const { return table_->customers[first_ + positions_[i]]; }
   /// The stretch's labels after pseudo-labelling, with none for a row that a sieve drops.
   const Label* relabel(const Selection& selection, const Rows& rows);
 
   const Label* labels_ = nullptr;  // Of the stretch.
   std::vector<Label> relabelled_;
-  std::uint64_t customer(std::size_t i) const { return table_->customers[first_ + positions_[i]]; }
-
   const Table* table_ = nullptr;
   const Scorer* pilot_ = nullptr;
   std::size_t first_ = 0;
