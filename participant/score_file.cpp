@@ -1,7 +1,11 @@
 #include "participant/score_file.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "common/base/csv_output.hpp"
@@ -16,35 +20,67 @@ void append_probability(std::string& text, float log_odds) {
   text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), probability(log_odds)).ptr);
 }
 
+void append_kept(std::string& text, const Dataset& batch, std::size_t row) {
+  for (const TextColumn& kept : batch.texts) text.append(csv_cell(kept.levels[kept.codes[row]])).push_back(',');
+}
+
 std::string score_batch(const Scorer& scorer, const Dataset& batch) {
   std::vector<float> log_odds(batch.table.size());
   score(scorer, batch.table.rows(), log_odds);
   std::string text;
   for (std::size_t row = 0; row < log_odds.size(); ++row) {
-    for (const TextColumn& kept : batch.texts) text.append(csv_cell(kept.levels[kept.codes[row]])).push_back(',');
+    append_kept(text, batch, row);
     append_probability(text, log_odds[row]);
     text.push_back('\n');
   }
   return text;
 }
 
+std::string features_batch(const Dataset& batch, std::size_t features) {
+  std::string text;
+  for (std::size_t row = 0; row < batch.table.size(); ++row) {
+    append_kept(text, batch, row);
+    for (const std::vector<float>& input : std::span(batch.table.inputs).last(features)) {
+      text.append(std::isnan(input[row]) ? "NA" : fmt::to_string(input[row])).push_back(',');
+    }
+    text.back() = '\n';
+  }
+  return text;
+}
+
+void write_columns(const Schema& schema, const DataFile& file, const std::vector<std::string>& keep,
+                   const std::vector<std::string>& added, const std::function<std::string(const Dataset&)>& convert,
+                   std::ostream& out) {
+  std::string header;
+  for (const std::string& name : keep) {
+    if (std::ranges::count(added, match_key(name), match_key) > 0)
+      fail("cannot keep the column '{}', since the new column has that name", name);
+    header += csv_cell(name) + ",";
+  }
+  for (const std::string& name : added) header += csv_cell(name) + ",";
+  header.back() = '\n';
+  // The header waits for the first rows, so that a file that is refused at once leaves no output.
+  const auto write = [&](const std::string& text) {
+    if (!(out << std::exchange(header, "") << text << std::flush)) fail("cannot write the output: is the disk full?");
+  };
+  stream_dataset(file, schema, {.labels_and_roles = false, .texts = keep}, convert, write);
+  write("");
+}
+
 }  // namespace
 
 void score_file(const Model& model, const DataFile& file, const std::vector<std::string>& keep, std::ostream& out) {
-  std::string header;
-  for (const std::string& name : keep) {
-    if (match_key(name) == "score") fail("cannot keep the column '{}', since the new column has that name", name);
-    header += csv_cell(name) + ",";
-  }
-  header += "score\n";
-  // The header waits for the first rows, so that a file that is refused at once leaves no output.
-  const auto write = [&](const std::string& text) {
-    if (!(out << std::exchange(header, "") << text << std::flush)) fail("cannot write the scores: is the disk full?");
-  };
-  stream_dataset(
-      file, model.schema, {.labels_and_roles = false, .texts = keep},
-      [&](const Dataset& batch) { return score_batch(model.scorer, batch); }, write);
-  write("");
+  write_columns(
+      model.schema, file, keep, {"score"}, [&](const Dataset& batch) { return score_batch(model.scorer, batch); }, out);
+}
+
+void write_features(const Schema& schema, const DataFile& file, const std::vector<std::string>& keep,
+                    std::ostream& out) {
+  if (schema.features.empty()) fail("the schema has no [[feature]]: add some, or draft it with --behaviour");
+  std::vector<std::string> names(schema.features.size());
+  std::ranges::transform(schema.features, names.begin(), &Behaviour::name);
+  write_columns(
+      schema, file, keep, names, [&](const Dataset& batch) { return features_batch(batch, names.size()); }, out);
 }
 
 }  // namespace hanse

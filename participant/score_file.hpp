@@ -13,4 +13,8 @@ namespace hanse {
 /// Writes CSV: for each row, the columns in `keep` and then `score`, the probability of fraud.
 void score_file(const Model& model, const DataFile& file, const std::vector<std::string>& keep, std::ostream& out);
 
+/// Likewise, with each of the schema's behavioural features in place of the score.
+void write_features(const Schema& schema, const DataFile& file, const std::vector<std::string>& keep,
+                    std::ostream& out);
+
 }  // namespace hanse

@@ -5,12 +5,17 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
 #include "common/base/files.hpp"
+#include "common/model/schema_file.hpp"
+#include "participant/score_file.hpp"
 #include "participant/transactions/log_profile.hpp"
 
 namespace hanse::cli {
 namespace {
 
 using namespace transactions;
+
+constexpr const char* kDataHelp = "CSV file, plain or gzip; - for standard input";
+constexpr const char* kKeepHelp = "Columns to copy to the output";
 
 struct LogFlags {
   DataFile data;
@@ -26,7 +31,7 @@ void add_log_flags(CLI::App& command, LogFlags& flags) {
   const auto add = [&](const char* flag, std::string& value, const char* help) {
     return command.add_option(flag, value, help)->type_name("COL")->group("Columns");
   };
-  command.add_option("data", flags.data.path, "CSV file, plain or gzip; - for standard input")->required();
+  command.add_option("data", flags.data.path, kDataHelp)->required();
   add("--account", flags.columns.account, "Whose transaction a row is")->required();
   add("--date", flags.columns.date, "Such as 2024-01-31, 31.01.2024 or 240131")->required();
   add("--amount", flags.columns.amount, "Amounts with different signs are kept apart")->required();
@@ -59,7 +64,7 @@ void add_recurring(CLI::App& app) {
   const auto flags = std::make_shared<Flags>();
   CLI::App& command = *app.add_subcommand("recurring", "Find the recurring payments in a transaction log");
   add_log_flags(command, *flags);
-  add_list(command, "--keep", flags->columns.keep, "Columns to copy to the output");
+  add_list(command, "--keep", flags->columns.keep, kKeepHelp);
   command.add_option("--series", flags->table, "Also write the table of series to this new CSV file")
       ->type_name("FILE");
   command.callback([flags] {
@@ -106,11 +111,28 @@ void add_profile(CLI::App& app) {
   });
 }
 
+void add_features(CLI::App& app) {
+  struct Flags {
+    std::string schema;
+    DataFile data;
+    std::vector<std::string> keep;
+  };
+  const auto flags = std::make_shared<Flags>();
+  CLI::App& command = *app.add_subcommand("features", "Write each row's behavioural features as CSV");
+  command.add_option("schema", flags->schema, "Schema file")->required();
+  command.add_option("data", flags->data.path, kDataHelp)->required();
+  add_list(command, "--keep", flags->keep, kKeepHelp);
+  add_mapping_flag(command, flags->data.mapping);
+  add_format_flags(command, flags->data.format);
+  command.callback([flags] { write_features(load_schema(flags->schema), flags->data, flags->keep, std::cout); });
+}
+
 }  // namespace
 
 void add_transaction_commands(CLI::App& app) {
   add_recurring(app);
   add_profile(app);
+  add_features(app);
 }
 
 }  // namespace hanse::cli

@@ -57,7 +57,7 @@ Series describe(std::vector<Transaction> payments, std::optional<Period> period,
     recent.push_back(payment.amount);
   series.usual_amount = median(std::move(recent));
   // The thesis's methods look for monthly payments.
-  const Rhythm& rhythm = kRhythms.at(static_cast<std::size_t>(series.period.value_or(Period::monthly)));
+  const Rhythm& rhythm = rhythm_of(series.period.value_or(Period::monthly));
   const int due = next_due(rhythm, payments);
   series.stopped = last_day > due + std::min(rhythm.longest(1), kMostOverdue);
   if (series.period && !series.stopped) series.next_day = due;

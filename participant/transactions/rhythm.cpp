@@ -10,8 +10,6 @@ namespace {
 // Logarithms of chances. Half of all steps are exact, a weekend explains some, and one payment in twelve is missed.
 constexpr std::array<double, 6> kDaysOff{-0.6, -2.2, -2.8, -3.3, -4.0, -4.8};
 constexpr double kMissed = -2.5;
-/// A chain this long, with hardly a gap, is no accident among payments on one day of the month.
-constexpr std::size_t kLongChain = 12;
 
 struct Days {
   int first = 0;
@@ -55,6 +53,27 @@ bool is_lucky_stretch(const Chain& chain, std::span<const Date> dates) {
   // Of dates on any day, one in six is this close.
   const auto by_chance = (std::ssize(dates) - static_cast<std::ptrdiff_t>(members) - others) / 5;
   return 3 * (others - by_chance) > static_cast<std::ptrdiff_t>(members);
+}
+
+/// For each rhythm, a byte that counts the pairs of dates one period apart. Most bands are a few unrelated payments,
+/// and this rules them out cheaply. Many dates are not counted, and get the most.
+std::uint64_t single_steps(std::span<const Date> dates) {
+  constexpr std::size_t kMostDates = 22;  // Their pairs fit a byte.
+  static const auto by_gap = [] {
+    std::array<std::uint64_t, 400> all{};
+    for (std::size_t index = 0; index < kRhythms.size(); ++index) {
+      for (int gap = kRhythms[index].shortest(1); gap <= kRhythms[index].longest(1); ++gap)
+        all[gap] += 1ULL << 8 * index;
+    }
+    return all;
+  }();
+  if (dates.size() > kMostDates) return UINT64_MAX;
+  std::uint64_t counts = 0;
+  for (std::size_t to = 1; to < dates.size(); ++to) {
+    for (const Date& from : dates.first(to))
+      counts += by_gap[std::min<std::size_t>(dates[to].day - from.day, by_gap.size() - 1)];
+  }
+  return counts;
 }
 
 struct Link {
@@ -140,8 +159,10 @@ double step_chance(const Rhythm& rhythm, const Date& from, const Date& to, int p
 Chain best_chain(std::span<const Date> dates, int days_observed, std::size_t least_members) {
   Chain best;
   if (dates.size() < least_members) return best;
+  std::uint64_t steps = single_steps(dates);
   for (const Rhythm& rhythm : kRhythms) {
     const std::size_t needed = std::max(least_members, rhythm.least_payments / 2);
+    if ((std::exchange(steps, steps >> 8) & 0xff) < needed - 1 - needed / 3) continue;  // No chain could be steady.
     const auto room = static_cast<std::size_t>((dates.back().day - dates.front().day) / rhythm.shortest(1)) + 1;
     const std::size_t most = std::min(dates.size(), room);
     // A rhythm with room for no more payments than the best chain has cannot do better.

@@ -35,7 +35,11 @@ inline constexpr std::array<Rhythm, 7> kRhythms{{{Period::weekly, 7, 0, 2, 6},
                                                  {Period::half_yearly, 182, 6, 5, 4},
                                                  {Period::yearly, 365, 12, 5, 3}}};
 
+inline const Rhythm& rhythm_of(Period period) { return kRhythms.at(static_cast<std::size_t>(period)); }
+
 inline constexpr int kLongestStep = 3;  // In periods, so two payments in a row may be missed.
+/// A chain this long is no accident among payments on one day of the month.
+inline constexpr std::size_t kLongChain = 12;
 /// Chance reaches this about once in e⁹ = 8,000 tries.
 inline constexpr double kEnoughEvidence = 9;
 /// The least step_chance() of a payment that comes when it is due, or that only a weekend has moved.

@@ -1,5 +1,6 @@
 // Each band of like amounts puts up its best chain, followed through price changes. The chain with the most evidence
 // takes its payments, and the bands that lost some try again.
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <queue>
 #include <utility>
@@ -9,9 +10,9 @@
 namespace hanse::transactions {
 namespace {
 
-constexpr double kUnequalAmount =
-    -0.7;                              // The log of the chance that a series' amount varies from one step to the next.
-constexpr double kPriceChange = -2.5;  // Likewise, that its price changes.
+// Logs of the chances that, from one payment to the next, an amount varies a little and a price changes.
+constexpr double kUnequalAmount = -0.7;
+constexpr double kPriceChange = -2.5;
 constexpr double kUsualChange = 1.25;
 constexpr double kLargestChange = 2;
 // These two keep the work in proportion to the payments.
@@ -41,6 +42,7 @@ class Search {
       Candidate best = candidates_.top();
       candidates_.pop();
       if (std::ranges::none_of(best.chain.members, [&](std::uint32_t member) { return taken_[member]; })) {
+        if (is_scrap(best)) continue;
         for (const std::uint32_t member : best.chain.members) taken_[member] = 1;
         found.push_back({std::move(best.chain.members), best.chain.rhythm->period});
       }
@@ -57,6 +59,24 @@ class Search {
   }
   double count_between(double low, double high) const {
     return first_above(high) - first_above(std::nextafter(low, 0));
+  }
+
+  /// Whether a short chain is only the few amounts that happen to be alike in something that varies, such as interest.
+  bool is_scrap(const Candidate& candidate) const {
+    constexpr std::uint32_t kFurthest = 200;
+    const auto& [chain, band] = candidate;
+    if (chain.members.size() >= kLongChain || amount(band.first) == amount(band.end - 1)) return false;
+    const Date& usual = date(chain.members[chain.members.size() / 2]);
+    const std::uint32_t first =
+        std::max(first_above(amount(band.first) / kLargestChange), band.first - std::min(band.first, kFurthest));
+    const std::uint32_t end = std::min(first_above(amount(band.first) * kLargestChange), band.end + kFurthest);
+    std::size_t same_day = 0;
+    for (std::uint32_t place = first; place < end; ++place) {
+      const bool at_month_end = usual.to_month_end() == 0 && date(place).to_month_end() == 0;
+      same_day += taken_[place] == 0 && (date(place).of_month == usual.of_month || at_month_end);
+    }
+    // One day in thirty is the same by chance.
+    return same_day > 2 * chain.members.size() + (end - first) / 10;
   }
 
   void put_up_bands() {
@@ -84,6 +104,8 @@ class Search {
     for (std::uint32_t place = band.first; place < band.end; ++place) {
       if (taken_[place] == 0) free_.push_back(place);
     }
+    const std::size_t least = equal ? 2 : 3;
+    if (free_.size() < least) return;
     if (!equal) std::ranges::sort(free_, {}, [&](std::uint32_t place) { return std::pair(day(place), place); });
     free_.erase(std::ranges::unique(free_, {}, day).begin(), free_.end());
     // With a payment on most days, any rhythm can be found and none means anything.
@@ -91,7 +113,7 @@ class Search {
     dates_.resize(free_.size());
     std::ranges::transform(free_, dates_.begin(), [&](std::uint32_t place) { return date(place); });
 
-    Chain chain = best_chain(dates_, context_.days_observed, equal ? 2 : 3);
+    Chain chain = best_chain(dates_, context_.days_observed, least);
     if (chain.members.empty()) return;
     for (std::uint32_t& member : chain.members) member = free_[member];
     if (!equal) chain.evidence += kUnequalAmount * static_cast<double>(chain.members.size());
@@ -111,7 +133,8 @@ class Search {
     if (by_day_.empty()) {
       by_day_.resize(payments_.size());
       for (std::uint32_t place = 0; place < by_day_.size(); ++place) by_day_[place] = {date(place).day, place};
-      std::ranges::sort(by_day_);
+      boost::sort::pdqsort_branchless(by_day_.begin(), by_day_.end(),
+                                      [](DayAndPlace one, DayAndPlace other) { return one.first < other.first; });
     }
     const int count = std::abs(periods), day = date(from).day;
     const int first = periods > 0 ? day + rhythm.shortest(count) : day - rhythm.longest(count);

@@ -99,6 +99,12 @@ def test_credits_and_debits_are_apart_and_zeros_are_in_no_series(recurring, tmp_
     assert recurring(path, "--method", method, "--direction", "way")[0] == expected
 
 
+def test_amounts_that_vary_widely_leave_no_scraps_of_a_series(recurring):
+    draw = random.Random(1)
+    rows = [Row(1, in_month(month, 15), -round(draw.uniform(70, 110), 2)) for month in range(48)]
+    assert recurring(rows)[0] == [""] * 48
+
+
 def test_a_counterparty_holds_a_bill_together_whatever_its_amounts(recurring, tmp_path):
     bills = [f"1,{in_month(month, 4)},{20 * 1.7 ** (month * 5 % 9):.2f},Gas Co" for month in range(9)]
     shops = [f"1,{in_month(month, 20)},50,shop {month}" for month in range(9)]
@@ -195,6 +201,24 @@ def test_features_find_what_the_amount_cannot_and_scoring_computes_them_too(hans
         precision["features"], abs=1e-3
     )
     assert f"{precision['features']:.3f}" in hanse("evaluate", model, test).stdout
+
+
+def test_features_are_written_in_the_files_order_under_a_banks_own_names(hanse, tmp_path):
+    lines = ["a,240103,30,0", "b,240102,7,1", "a,240101,10,0"]
+    schema = tmp_path / "schema.toml"
+    hanse(
+        "schema",
+        save(tmp_path / "a.csv", ["account,date,amount,fraud", *lines]),
+        *ROLES,
+        "--behaviour",
+        "--out",
+        schema,
+    )
+    mapping = save(tmp_path / "mapping.toml", ["[columns]", 'account = "Konto"', 'amount = "Betrag"'])
+    path = save(tmp_path / "b.csv", ["Konto,date,Betrag,x", *lines])
+    rows = table(hanse("features", schema, path, "--mapping", mapping, "--keep", "Konto").stdout)
+    found = [(row["Konto"], row["mean_7d"], row["seconds_since_last"]) for row in rows]
+    assert found == [("a", "20", "172800"), ("b", "7", "NA"), ("a", "10", "NA")]
 
 
 def test_a_feature_of_other_rows_needs_customers_and_one_of_other_customers_is_never_private(hanse, pilot, tmp_path):
