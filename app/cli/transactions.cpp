@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <iostream>
 
 #include "app/cli/commands.hpp"
@@ -51,6 +52,9 @@ std::string summary_of(const TransactionLog& log, std::span<const Series> series
   std::string text = fmt::format("{} transactions of {} accounts", log.transactions.size(), log.accounts.size());
   if (!log.transactions.empty()) text += fmt::format(", {} to {}", day_text(log.first_day), day_text(log.last_day));
   text += fmt::format(": {} are in {} series", payments, series.size());
+  const auto missing =
+      std::ranges::count_if(log.transactions, [](const Transaction& each) { return std::isnan(each.amount); });
+  if (missing > 0) text += fmt::format(", and {} have no amount", missing);
   if (method == Method::automatic && !log.columns.counterparty.empty()) {
     text += fmt::format(", with the counterparty from {}", fmt::join(log.columns.counterparty, " and "));
   }
