@@ -39,6 +39,7 @@ double between(double low, double high, double share) {
 
 std::vector<float> distinct(const std::vector<double>& values) {
   std::vector<float> floats;
+  floats.reserve(values.size());
   for (const double value : values)
     floats.push_back(static_cast<float>(std::clamp<double>(value, -kMostKnot, kMostKnot)));
   std::ranges::sort(floats);
