@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/learn/train.hpp"
+#include "common/learn/federated.hpp"
 
 namespace hanse {
 namespace {
@@ -64,8 +64,7 @@ Offer offer_for(const Sweep& sweep) {
     fail("the schema gives {} inputs: it must give 1 to {}", sweep.schema.inputs().size(), kMostFeatures - 1);
   }
   const Allotment allotment = allot(sweep);
-  Offer offer{.schema_hash = sweep.schema.hash(), .kinds = {QueryKind::gradient, QueryKind::histogram}};
-  offer.kinds.push_back(releases_once(sweep.plan.recipe) ? QueryKind::local_fit : QueryKind::moments);
+  Offer offer{.schema_hash = sweep.schema.hash(), .kinds = query_kinds(sweep.plan.recipe)};
   if (allotment.groundwork) offer.runs.push_back({kGroundworkRun, *allotment.groundwork});
   for (std::uint32_t run = 1; run <= allotment.runs.size(); ++run) {
     PerFold<Cost> most = allotment.runs[run - 1].budget;

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "common/learn/calibration.hpp"
-#include "common/learn/train.hpp"
+#include "common/learn/federated.hpp"
 #include "coordinator/allotment.hpp"
 #include "coordinator/barrier.hpp"
 
@@ -119,7 +119,7 @@ std::vector<BankScores> evaluate(Inquiry& inquiry, const Trained& trained) {
 RunOutcome learn_run(const Sweep& sweep, const RunAllotment& run, const Groundwork* groundwork, Source& source) {
   const Recipe& recipe = sweep.plan.recipe;
   Inquiry inquiry(source, run.budget);
-  const Trained trained = train(inquiry, sweep.schema, recipe, groundwork);
+  const Trained trained = train_by_method(inquiry, sweep.schema, recipe, groundwork);
   const Guarantee guarantee{run.epsilon, recipe.mechanism == Mechanism::gaussian ? recipe.delta : 0, recipe.mechanism,
                             sweep.schema.customer.empty() ? Unit::row : Unit::customer};
   RunOutcome outcome{.epsilon = run.epsilon,

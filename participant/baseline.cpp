@@ -1,6 +1,6 @@
 #include "participant/baseline.hpp"
 
-#include "common/learn/train.hpp"
+#include "common/learn/federated.hpp"
 
 namespace hanse {
 
@@ -24,7 +24,7 @@ Model train_without_noise(std::span<const Silo* const> silos, const Recipe& reci
   const Schema& schema = silos.front()->schema();
   Recipe pooled = recipe;
   pooled.share = Share::gradients;  // Rows in one place give one fit, and there are no banks' fits to average.
-  Trained trained = train(inquiry, schema, pooled);
+  Trained trained = train_by_method(inquiry, schema, pooled);
   return {.schema = schema, .scorer = std::move(trained.scorer), .threshold = trained.threshold};
 }
 

@@ -70,6 +70,7 @@ void add_simulate(CLI::App& app) {
   command.add_option("--banks", simulation->banks, "How many banks (default: 3, or one for each value of by:COL)");
   command.add_option("--split", simulation->split, "random, uneven or by:COL (default: random)");
   command.add_option("--seed", simulation->seed, "Repeat a simulation exactly (default: secret noise)");
+  command.add_option("--labelled", simulation->labelled, "Hide all but this share of the training labels");
   add_plan_flags(command, simulation->plan);
   add_format_flags(command, simulation->data.format);
   add_mapping_flag(command, simulation->data.mapping);

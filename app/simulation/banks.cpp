@@ -88,8 +88,13 @@ SimulatedBanks set_up_banks(const Simulation& simulation, Random& random, const 
   require_both_classes(std::span(tables).first(count), banks.schema, "the training rows", "use more data");
   require_both_classes(std::span(tables).last(count), banks.schema, "the test rows, which are " + test.description,
                        "use more data, or name other test rows with --test");
+  if (simulation.labelled < 1) {
+    banks.circumstances.push_back(
+        {"labels", fmt::format("{:.4g}% of the training rows keep theirs", 100 * simulation.labelled)});
+  }
   const std::uint64_t fold_key = random();
   for (std::size_t bank = 0; bank < count; ++bank) {
+    hide_labels(tables[bank], simulation.labelled, random);
     const std::size_t frauds = std::ranges::count(tables[bank].labels, Label::fraud);
     banks.banks.push_back({partition.names[bank], Holding{partition.sources[bank], tables[bank].size(), frauds}});
     banks.test_rows.push_back(std::move(tables[count + bank]));

@@ -42,6 +42,7 @@ Method evaluate_all(const Plan& plan, const std::vector<RunOutcome>& runs, const
 }  // namespace
 
 Results simulate(const Simulation& simulation, const Observer& observer) {
+  check_private(simulation.plan.recipe);
   OutputFolder::check(simulation.out);
   Random random = simulation.seed ? Random::seeded(fmt::format("simulation {}", *simulation.seed)) : Random::secret();
   SimulatedBanks banks = set_up_banks(simulation, random, observer);

@@ -17,6 +17,7 @@ struct Simulation {
   std::string split;  // "random", "uneven" or "by:COLUMN".
   std::optional<std::size_t> banks;
   std::optional<std::uint64_t> seed;
+  double labelled = 1;  // The share of the training rows that keep their labels.
   Plan plan{.epsilons = {0.1, 0.25, 0.5, 1, 2, 4, 8}, .repeats = 5};
   std::filesystem::path out;
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <random>
 
 #include "common/crypto/identity.hpp"
 
@@ -159,6 +160,24 @@ HoldOut hold_out(const Table& table, Random& random) {
     return taken;
   };
   return {labelled_rows_where(table, selected), fmt::format("{:.0f}% of each class, at random", 100 * kHeldShare)};
+}
+
+void hide_labels(Table& table, double labelled, Random& random) {
+  if (!(labelled > 0 && labelled <= 1)) fail("labelled is {}: it must be above 0 and at most 1", labelled);
+  if (labelled == 1) return;
+  std::mt19937_64 quick(random());
+  for (const Label kind : {Label::genuine, Label::fraud}) {
+    auto left = static_cast<std::uint64_t>(std::ranges::count(table.labels, kind));
+    auto wanted = static_cast<std::uint64_t>(std::ceil(labelled * static_cast<double>(left)));
+    for (Label& label : table.labels) {
+      if (label != kind) continue;
+      if (quick() % left-- < wanted) {
+        --wanted;
+      } else {
+        label = Label::unlabelled;
+      }
+    }
+  }
 }
 
 Split::Split(std::string_view rule, std::optional<std::size_t> bank_count)

@@ -19,6 +19,9 @@ struct HoldOut {
 /// The latest rows where they have times, else whole customers where they have those, else a share of each class.
 HoldOut hold_out(const Table& table, Random& random);
 
+/// Keeps the labels of this share of each class, rounded up, and makes the other rows unlabelled.
+void hide_labels(Table& table, double labelled, Random& random);
+
 struct Split {
   /// Refuses a bad rule or number of banks.
   Split(std::string_view rule, std::optional<std::size_t> bank_count);

@@ -32,6 +32,10 @@ Inquiry::Inquiry(Source& source, std::optional<PerFold<Cost>> budget) : source_(
 std::vector<Estimate> Inquiry::ask(std::vector<Request> batch) {
   std::vector<Query> queries;
   for (auto& [query, share] : batch) {
+    Selection& selection = query.selection;
+    selection.sieves.insert(selection.sieves.begin(), scope_.sieves.begin(), scope_.sieves.end());
+    if (scope_.pseudo_labels && query.fold == Fold::train) selection.pseudo_labels = scope_.pseudo_labels;
+    selection.rates[0] *= scope_.genuine_rate;
     query.cost = kLeastEpsilon;
     if (budget_) {
       const auto fold = static_cast<std::size_t>(query.fold);
@@ -49,6 +53,22 @@ std::vector<Estimate> Inquiry::ask(std::vector<Request> batch) {
 }
 
 Estimate Inquiry::ask(Query query, double share) { return std::move(ask({{std::move(query), share}}).front()); }
+
+Inquiry Inquiry::part(double train_share, double validation_share, const Scope& scope) {
+  Inquiry part(*source_, budget_);
+  const PerFold<double> shares{train_share, validation_share, 0};
+  for (std::size_t fold = 0; budget_ && fold < shares.size(); ++fold) {
+    const Cost& whole = (*budget_)[fold];
+    const std::int64_t units = std::min(units_of(share_of(whole, shares[fold])), units_of(whole) - spent_[fold]);
+    (*part.budget_)[fold] = with_units(whole, units);
+    spent_[fold] += units;
+  }
+  part.scope_ = scope_;
+  part.scope_.sieves.insert(part.scope_.sieves.end(), scope.sieves.begin(), scope.sieves.end());
+  if (scope.pseudo_labels) part.scope_.pseudo_labels = scope.pseudo_labels;
+  part.scope_.genuine_rate *= scope.genuine_rate;
+  return part;
+}
 
 double Inquiry::left(Fold fold) const {
   const auto index = static_cast<std::size_t>(fold);

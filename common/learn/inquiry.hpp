@@ -45,6 +45,13 @@ struct Request {
 /// This share of a cost, rounded down.
 Cost share_of(const Cost& cost, double share);
 
+/// What narrows or widens every query of an inquiry.
+struct Scope {
+  std::vector<Sieve> sieves;
+  std::optional<PseudoLabels> pseudo_labels;  // For the training fold only.
+  float genuine_rate = 1;                     // Undersamples.
+};
+
 class Inquiry {
  public:
   /// Without a budget, the source's sums must be exact and unclipped.
@@ -53,6 +60,9 @@ class Inquiry {
   /// No request gets more than is left, so a run cannot overspend.
   std::vector<Estimate> ask(std::vector<Request> batch);
   Estimate ask(Query query, double share);
+
+  /// An inquiry within this one's scope and a further one. Its budget is these shares of this one's, paid at once.
+  Inquiry part(double train_share, double validation_share, const Scope& scope);
 
   bool is_private() const { return budget_.has_value(); }
   std::size_t banks() const { return source_->banks(); }
@@ -71,6 +81,7 @@ class Inquiry {
   Source* source_;
   std::optional<PerFold<Cost>> budget_;
   PerFold<std::int64_t> spent_{};
+  Scope scope_;
 };
 
 }  // namespace hanse

@@ -42,6 +42,7 @@ Vector ridge_of(const Logistic& fit) {
 // A whitened vector's L2 norm is about √width. Rows with a residual above `residual` all stay, and a row that stands in
 // for others weighs as one with that residual, which is under the clip.
 Selection selection_of(const Logistic& fit, double residual) {
+  if (fit.loss == Loss::squared_hinge) return {.sieves = {{fit.scorer(), {-kHingeMargin, -kMostKnot}}}};
   if (fit.sampling == Sampling::none) return {};
   if (fit.sampling == Sampling::uniform) {  // As many rows as optimal subsampling keeps, or at least 10,000.
     const double rows = std::max(1e4, fit.curvature / residual + fit.counts.frauds);
@@ -78,7 +79,8 @@ Query curvature_query(const Logistic& fit, const Inquiry& inquiry, double share)
   Selection selection = selection_of(fit, std::min(level, kept_residual(fit)));
   if (selection.importance)
     selection.importance = {.tau = selection.importance->tau / selection.importance->cap * 1.5F};
-  return {.selection = selection, .body = Gradient{design_of(fit), fit.scorer(), true, level * inquiry.pick(products)}};
+  return {.selection = selection,
+          .body = Gradient{design_of(fit), fit.scorer(), true, level * inquiry.pick(products), fit.loss}};
 }
 
 // Eigenvalues are floored at zero and raised by about the noise's own, so a direction that noise hides gets small
@@ -110,9 +112,9 @@ struct Slope {
 
 Slope ask_slope(const Logistic& fit, Inquiry& inquiry, double share) {
   const auto width = static_cast<double>(width_of(fit));
-  const Query query{
-      .selection = selection_of(fit, kept_residual(fit)),
-      .body = Gradient{design_of(fit), fit.scorer(), false, inquiry.pick({0.35 * width, 0.6 * std::sqrt(width)})}};
+  const Query query{.selection = selection_of(fit, kept_residual(fit)),
+                    .body = Gradient{design_of(fit), fit.scorer(), false,
+                                     inquiry.pick({0.35 * width, 0.6 * std::sqrt(width)}), fit.loss}};
   const Estimate answer = inquiry.ask(query, share);
   const double rate = query.selection.rates[0];
   const Vector theta = vector_of(fit.theta);

@@ -17,6 +17,7 @@ struct Logistic {
   Counts counts;
   double curvature = 1;           // Σ p(1 − p) over the training rows.
   std::vector<double> whitening;  // The row-major W for which Σ p(1 − p)(Wx)(Wx)ᵀ is about `curvature` times I.
+  Loss loss = Loss::logistic;     // With the squared hinge, the fit is a linear SVM.
 
   Scorer scorer() const;
 };

@@ -7,9 +7,8 @@ namespace hanse {
 namespace {
 
 // A private run gives most of its budget to the first fit, which every later one learns from or falls back on.
-constexpr double kSupervisedShare = 0.8;
+constexpr double kSupervisedShare = 0.92;
 constexpr int kMostPrivateIterations = 2;
-constexpr std::uint32_t kMostPrivateStages = 2;
 constexpr double kPrivateRecall = 0.98;  // Noise hides the lowest fraud, so full recall has no cut.
 
 /// Validation rows by score, without the counts that noise could have made by itself.
@@ -129,7 +128,7 @@ Learned train_cascade(Trainer& trainer, ModelKind model, const Multistage& optio
   std::vector<ModelKind> kinds = trainer.ensemble();
   if (std::ranges::count(kinds, model) == 0) kinds.push_back(model);
   const bool noised = trainer.is_private();
-  const std::uint32_t most = noised ? std::min(options.stages, kMostPrivateStages) : options.stages;
+  const std::uint32_t most = trainer.affordable_stages(options.stages);
   Cascade cascade;
   Learned learned;
   while (true) {

@@ -112,9 +112,13 @@ void check_private(const Recipe& recipe) {
         "or hanse fit for a bank alone",
         name_of(recipe.model));
   }
-  if (recipe.model != ModelKind::logistic || recipe.self_train || recipe.cascade ||
-      recipe.sampling == Sampling::under) {
-    fail("a federation trains a supervised logistic regression only, without undersampling");
+  if (recipe.model == ModelKind::logistic) return;
+  if (recipe.share == Share::coefficients) {
+    fail("banks can share coefficients for logistic regression only: leave out share for {}", name_of(recipe.model));
+  }
+  if (recipe.sampling == Sampling::uniform || recipe.sampling == Sampling::mvc || recipe.sampling == Sampling::mmse) {
+    fail("a private run has sampling {} for logistic regression only: use none or under for {}",
+         name_of(recipe.sampling), name_of(recipe.model));
   }
 }
 

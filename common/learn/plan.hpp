@@ -14,6 +14,8 @@ enum class ModelKind : std::uint8_t { logistic, svm, lda, qda, forest, boosted }
 template <>
 inline constexpr auto kNames<ModelKind> = std::array{"logistic", "svm", "lda", "qda", "forest", "boosted"};
 
+inline bool is_discriminant(ModelKind kind) { return kind == ModelKind::lda || kind == ModelKind::qda; }
+
 enum class Share : std::uint8_t { gradients, coefficients };
 template <>
 inline constexpr auto kNames<Share> = std::array{"gradients", "coefficients"};

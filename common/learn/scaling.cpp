@@ -14,14 +14,6 @@ constexpr double kStretch = 2.4;        // Likewise.
 constexpr double kLeastPrecision = 25;  // Rows for each standard deviation of noise.
 constexpr double kRoundShare = (1 - kCountShare) / kMostRounds;
 
-Scaling count_classes(Inquiry& inquiry, double share) {
-  const Estimate counts = inquiry.ask({.purpose = Purpose::scaling, .body = Histogram{.axes = {Axis{}}}}, share);
-  const double least = std::max(1.0, counts.deviation() / 2);
-  Scaling scaling{.counts = {std::max(least, counts.sum[0]), std::max(least, counts.sum[2]), counts.variance}};
-  for (const auto& bank : counts.by_bank) scaling.frauds_by_bank.push_back(bank[2]);
-  return scaling;
-}
-
 // Rulers need far fewer rows than a large bank has, and a rough model needs only rough rulers.
 Request request_for(Histogram histogram, const Inquiry& inquiry, const Counts& counts, double precision,
                     double most_share) {
@@ -35,6 +27,14 @@ Request request_for(Histogram histogram, const Inquiry& inquiry, const Counts& c
 }
 
 }  // namespace
+
+Scaling count_classes(Inquiry& inquiry, double share) {
+  const Estimate counts = inquiry.ask({.purpose = Purpose::scaling, .body = Histogram{.axes = {Axis{}}}}, share);
+  const double least = std::max(1.0, counts.deviation() / 2);
+  Scaling scaling{.counts = {std::max(least, counts.sum[0]), std::max(least, counts.sum[2]), counts.variance}};
+  for (const auto& bank : counts.by_bank) scaling.frauds_by_bank.push_back(bank[2]);
+  return scaling;
+}
 
 double strength(const Inquiry& inquiry, double share, const Counts& counts, std::size_t inputs) {
   // Even exact sums have sampling noise, so few frauds support only a simple model.

@@ -30,6 +30,9 @@ struct Scaling {
   std::vector<Ruler> rulers;  // One for each input. A category's is unused.
 };
 
+/// The counts alone, with no rulers.
+Scaling count_classes(Inquiry& inquiry, double share);
+
 /// How far the frauds stand above the noise, were `share` of the budget spent on one count for each of `inputs`.
 /// It decides how much a run can afford to learn.
 double strength(const Inquiry& inquiry, double share, const Counts& counts, std::size_t inputs);

@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "common/learn/calibration.hpp"
+#include "common/learn/discriminant.hpp"
 #include "common/learn/features.hpp"
+#include "common/learn/svm.hpp"
 
 namespace hanse {
 namespace {
@@ -13,6 +15,7 @@ constexpr double kScalingShare = 0.16;
 constexpr double kFeatureShare = 0.33;
 constexpr double kLeastStrength = 14;  // Under it, the classes' means beat any number of Newton steps.
 constexpr std::size_t kMostTerms = 128;
+constexpr double kGenuinePerFraud = 10;  // In an undersample. With fewer, noise would hide the genuine rows too.
 
 std::vector<std::uint32_t> positions(std::span<const Input> inputs, bool (*wanted)(const Input&)) {
   std::vector<std::uint32_t> found;
@@ -22,9 +25,11 @@ std::vector<std::uint32_t> positions(std::span<const Input> inputs, bool (*wante
   return found;
 }
 
+double plausible_gap(double gap) { return std::min({gap, 1.3 * std::pow(std::max(gap, 0.0), 0.6), 16.0}); }
+
 // Treats the features as independent, which overstates how far apart the classes are, the more so the further it is.
 void guess_scale(Logistic& fit, double gap) {
-  const double plausible = std::min({gap, 1.3 * std::pow(std::max(gap, 0.0), 0.6), 16.0});
+  const double plausible = plausible_gap(gap);
   for (double& coefficient : fit.theta) coefficient *= gap > 0 ? plausible / gap : 0;
   fit.theta[0] = logit(fit.counts.rate()) - plausible / 2;
 }
@@ -135,6 +140,8 @@ double category_share(std::span<const Input> inputs) {
   return 0.95 * static_cast<double>(categories) / static_cast<double>(std::max<std::size_t>(inputs.size(), 1));
 }
 
+int newton_rounds(double signal) { return std::clamp(static_cast<int>(std::log2(signal) - 1.5), 2, 9); }
+
 Logistic share_gradients(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe,
                          const Scaling& scaling) {
   const double signal = strength(inquiry, inquiry.left(), scaling.counts, inputs.size());
@@ -144,7 +151,7 @@ Logistic share_gradients(Inquiry& inquiry, std::span<const Input> inputs, const 
     return fit;
   }
   Logistic fit = pilot_from_histograms(inquiry, kFeatureShare * inquiry.left(), inputs, recipe, scaling);
-  descend(fit, inquiry, std::clamp(static_cast<int>(std::log2(signal) - 1.5), 2, 9));
+  descend(fit, inquiry, newton_rounds(signal));
   return fit;
 }
 
@@ -160,19 +167,10 @@ Logistic share_coefficients(Inquiry& inquiry, const Groundwork& groundwork) {
   return fit;
 }
 
-}  // namespace
-
-bool releases_once(const Recipe& recipe) { return recipe.share == Share::coefficients; }
-
-double groundwork_share(const Recipe& recipe) { return releases_once(recipe) ? 0.5 : kScalingShare; }
-
-Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, double share, double later) {
-  const std::vector<Input> inputs = schema.inputs();
-  const double whole = share / groundwork_share(recipe);
-  Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole)};
-  if (!releases_once(recipe)) return groundwork;
+/// Spends `left` of the budget on what the banks' fits start from. `whole` is the budget of the run.
+void prepare_local_fit(Groundwork& groundwork, Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe,
+                       double whole, double left, double later) {
   const Scaling& scaling = groundwork.scaling;
-  const double left = inquiry.left() - (1 - share);
   if (strength(inquiry, whole, scaling.counts, inputs.size()) < kLeastStrength) {
     groundwork.pilot =
         pilot_for_means(inquiry, std::min(left, category_share(inputs) * whole), inputs, recipe, scaling);
@@ -184,17 +182,117 @@ Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& 
     whiten(*groundwork.pilot, inquiry, 0.45 * left);
     groundwork.local_fit = local_fit_query(*groundwork.pilot, inquiry, later);
   }
+}
+
+/// Log-odds that are roughly right, and how far their slope may be from one.
+struct Rough {
+  Scorer scorer;
+  double doubt = 0.4;
+};
+
+Rough logistic(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, Groundwork groundwork) {
+  if (recipe.share == Share::coefficients && !groundwork.pilot) {
+    const double left = inquiry.left();
+    prepare_local_fit(groundwork, inquiry, inputs, recipe, left, 0.4 * left, 0.6 * left);
+  }
+  const Logistic fit = recipe.share == Share::coefficients
+                           ? share_coefficients(inquiry, groundwork)
+                           : share_gradients(inquiry, inputs, recipe, groundwork.scaling);
+  return {fit.scorer(), !inquiry.is_private() && !fit.whitening.empty() ? 0.02 : 0.4};
+}
+
+// Where noise allows no steps, the difference of the classes' means is also the SVM with the strongest penalty.
+Rough svm(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, const Scaling& scaling) {
+  const double signal = strength(inquiry, inquiry.left(), scaling.counts, inputs.size());
+  if (signal < kLeastStrength && inquiry.is_private()) return logistic(inquiry, inputs, recipe, {scaling});
+  Logistic fit = pilot_from_histograms(inquiry, kFeatureShare * inquiry.left(), inputs, recipe, scaling);
+  if (fit.sampling != Sampling::under) fit.sampling = Sampling::none;
+  switch_to_hinge(fit, inquiry, 0.04 * inquiry.left());
+  descend(fit, inquiry, newton_rounds(signal));
+  return {rough_log_odds(fit), 0.7};
+}
+
+Rough discriminant(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, const Scaling& scaling) {
+  const Counts& counts = scaling.counts;
+  const double left = inquiry.left();
+  Logistic flat = empty_fit(recipe, counts);
+  if (strength(inquiry, left, counts, inputs.size()) < kLeastStrength) {
+    flat.features = scaled_numbers(inputs, recipe, scaling).features;
+    const Logistic categories = pilot_for_means(inquiry, category_share(inputs) * left / 2, inputs, recipe, scaling);
+    flat.features.insert(flat.features.begin(), categories.features.begin(), categories.features.end());
+  } else {
+    const auto all = positions(inputs, [](const Input&) { return true; });
+    for (const Candidate& candidate : learn_features(inquiry, kFeatureShare * left, inputs, all, scaling)) {
+      flat.features.push_back(candidate.feature);
+    }
+  }
+  flat.features.resize(std::min(flat.features.size(), kMostTerms));
+  const auto width = static_cast<double>(flat.features.size() + 1);
+  const Norms products{std::pow(1.2 * width, 2) / 2 + 1, 2 * width};
+  ClassSums sums;
+  if (inquiry.is_private()) {
+    // The pooled covariance rests on all rows and the gap on the frauds alone, so the gap gets what the first can
+    // spare.
+    const double needed = inquiry.share_for(0.01 * counts.genuine / std::sqrt(width), products);
+    const double share = std::clamp(needed / inquiry.left(), recipe.model == ModelKind::qda ? 0.4 : 0.1, 0.6);
+    const Query query = means_query(inquiry, flat, Share::gradients);
+    sums.gaps = gaps_from(query, inquiry.ask(query, (1 - share) * inquiry.left()), counts);
+  }
+  Estimate answer = inquiry.ask({.body = Moments{{flat.features}, true, inquiry.pick(products)}}, inquiry.left());
+  sums.deviation = answer.deviation();
+  sums.products = std::move(answer.sum);
+  const auto [scorer, distance] = fit_discriminant(recipe.model, flat.features, sums);
+  return {rescaled(scorer, distance > 0 ? plausible_gap(distance) / distance : 0, logit(counts.rate())), 0.7};
+}
+
+Rough fit_kind(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, const Groundwork& groundwork) {
+  if (recipe.model == ModelKind::logistic) return logistic(inquiry, inputs, recipe, groundwork);
+  auto [scorer, doubt] =
+      (recipe.model == ModelKind::svm ? svm : discriminant)(inquiry, inputs, recipe, groundwork.scaling);
+  // These scores can be far from log-odds, so a first Platt scaling brings them within the second one's cells.
+  const Calibration line =
+      calibrate(inquiry, 0.4 * inquiry.left(Fold::validation), scorer, groundwork.scaling.counts, doubt);
+  return {rescaled(std::move(scorer), line.slope, line.shift)};
+}
+
+Rough fit_undersampled(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, Groundwork groundwork) {
+  Counts& counts = groundwork.scaling.counts;
+  const double rate = std::min(1.0, kGenuinePerFraud * counts.frauds / counts.genuine);
+  counts.genuine *= rate;
+  Inquiry part =
+      inquiry.part(inquiry.left(), 0.5 * inquiry.left(Fold::validation), {.genuine_rate = static_cast<float>(rate)});
+  return {rescaled(fit_kind(part, inputs, recipe, groundwork).scorer, 1, std::log(rate))};
+}
+
+}  // namespace
+
+bool releases_once(const Recipe& recipe) {
+  return recipe.share == Share::coefficients && !recipe.self_train && !recipe.cascade &&
+         recipe.sampling != Sampling::under;
+}
+
+double groundwork_share(const Recipe& recipe) { return releases_once(recipe) ? 0.5 : kScalingShare; }
+
+Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, double share, double later) {
+  const std::vector<Input> inputs = schema.inputs();
+  const double whole = share / groundwork_share(recipe);
+  Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole)};
+  if (releases_once(recipe)) {
+    prepare_local_fit(groundwork, inquiry, inputs, recipe, whole, inquiry.left() - (1 - share), later);
+  }
   return groundwork;
 }
 
 Trained train(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, const Groundwork* shared) {
+  if (recipe.model == ModelKind::forest || recipe.model == ModelKind::boosted) check_private(recipe);
   const double share = groundwork_share(recipe);
   const Groundwork groundwork = shared != nullptr ? *shared : lay_groundwork(inquiry, schema, recipe, share, 1 - share);
-  const Logistic fit = releases_once(recipe) ? share_coefficients(inquiry, groundwork)
-                                             : share_gradients(inquiry, schema.inputs(), recipe, groundwork.scaling);
-  const double doubt = !inquiry.is_private() && !fit.whitening.empty() ? 0.02 : 0.4;
-  const Calibration line = calibrate(inquiry, inquiry.left(Fold::validation), fit.scorer(), fit.counts, doubt);
-  return {rescaled(fit.scorer(), line.slope, line.shift), line.threshold, fit.counts};
+  const Counts& counts = groundwork.scaling.counts;
+  const auto [scorer, doubt] = recipe.sampling == Sampling::under
+                                   ? fit_undersampled(inquiry, schema.inputs(), recipe, groundwork)
+                                   : fit_kind(inquiry, schema.inputs(), recipe, groundwork);
+  const Calibration line = calibrate(inquiry, inquiry.left(Fold::validation), scorer, counts, doubt);
+  return {rescaled(scorer, line.slope, line.shift), line.threshold, counts};
 }
 
 }  // namespace hanse

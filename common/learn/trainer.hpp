@@ -43,6 +43,8 @@ class Trainer {
   virtual bool is_private() const = 0;
   /// The kinds of learner that a stage of the cascade averages.
   virtual std::vector<ModelKind> ensemble() const = 0;
+  /// How many of the stages that a cascade wants it can pay for.
+  virtual std::uint32_t affordable_stages(std::uint32_t wanted) const { return wanted; }
   /// Whether there is a pool.
   virtual bool has_unlabelled() = 0;
 

@@ -144,6 +144,11 @@ void check(const Scorer& scorer, std::span<const Input> inputs) {
 }
 
 Scorer rescaled(Scorer scorer, double slope, double shift) {
+  if (auto* sum = std::get_if<Sum>(&scorer.form)) {
+    sum->intercept = bounded(slope * sum->intercept + shift);
+    for (float& weight : sum->weights) weight = bounded(slope * weight);
+    return scorer;
+  }
   auto* additive = std::get_if<Additive>(&scorer.form);
   if (additive == nullptr) return {Sum{bounded(shift), {bounded(slope)}, {std::move(scorer)}}};
   additive->intercept = bounded(slope * additive->intercept + shift);

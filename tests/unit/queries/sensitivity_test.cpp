@@ -60,6 +60,10 @@ class Draws {
 
   Scorer scorer(bool nested = true) {
     if (!nested || chance(0.6)) return {Additive{parameter(normal()), design().features}};
+    if (chance(0.3)) {
+      const Design vectors = design();
+      return {Quadratic{vectors.features, parameters(vectors.width() * vectors.width())}};
+    }
     std::vector<Scorer> parts{scorer(false), scorer(false)};
     return pick<Scorer>({{Sum{parameter(0), parameters(2), parts}}, {Average{parts}}, {Cascade{parameters(1), parts}}});
   }
@@ -73,6 +77,13 @@ class Draws {
     Query query{.cost = chance(0.5) ? Cost(Epsilon{1'000'000}) : Cost(Rho{1'000'000})};
     for (float& rate : query.selection.rates) rate = parameter(pick({1.0F, 1.0F, 0.5F}));
     for (float& weight : query.selection.weights) weight = parameter(pick({1.0F, 0.3F, 40.0F}));
+    if (chance(0.4)) {
+      const float low = parameter(normal());
+      query.selection.pseudo_labels = {scorer(), low, low + parameter(pick({0.0F, 1.0F})),
+                                       parameter(pick({1.0F, 0.3F})), chance(0.3)};
+    }
+    while (chance(0.25))
+      query.selection.sieves.push_back({scorer(), {parameter(normal() - 1), parameter(normal() - 1)}});
     const double clip = parameter(pick({0.01F, 1.0F, 7.0F}));
     const Design vectors = design();
     if (kind == QueryKind::moments) query.body = Moments{.design = vectors, .products = chance(0.5), .clip = clip};
@@ -80,6 +91,10 @@ class Draws {
       query.body = Histogram{.axes = {axis(), axis()}, .scorer = scorer(), .clip = clip};
     if (kind == QueryKind::gradient) {
       query.body = Gradient{.design = vectors, .scorer = scorer(), .curvature = chance(0.5), .clip = clip};
+    }
+    if (kind == QueryKind::gradient && chance(0.3)) {
+      std::get<Gradient>(query.body).loss = Loss::squared_hinge;
+      return query;
     }
     if (kind == QueryKind::local_fit) {
       LocalFit fit{.design = vectors, .pilot = scorer(), .clip = clip};
