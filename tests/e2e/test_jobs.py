@@ -172,6 +172,18 @@ def test_check_names_each_problem_and_works_beside_the_daemon(pilot):
     assert re.search("FAILED data: .*amount", north("participant", "check", status=1).stdout)
 
 
+def test_a_bank_maps_its_own_names_and_labels_and_leaves_out_rows_that_have_not_matured(pilot):
+    own = {"data.columns.amount": "BETRAG", "data.fraud": ["chargeback"], "data.genuine": ["cleared"]}
+    north = pilot.bank("north", own | {"data.maturity_days": 90})
+    rows = (
+        transactions("north").replace("amount", "BETRAG").replace(",1\n", ",chargeback\n").replace(",0\n", ",cleared\n")
+    )
+    (north.folder / "data.csv").write_text(rows + time.strftime("9999,%Y-%m-%d 00:00:00,5.00,web,cleared\n"))
+    pilot.start()
+    assert "2000 rows are in use" in north("participant", "check").stdout
+    assert "east, north, south took part" in pilot.finish(pilot.submit())
+
+
 def test_a_daemon_needs_a_budget_and_a_ledger_of_its_own(pilot):
     north = pilot.start()[1]
     assert "in use" in north.refusal("participant", "run")

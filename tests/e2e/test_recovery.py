@@ -12,7 +12,7 @@ import threading
 import time
 
 import pytest
-from pilot import BANKS, clock, eventually
+from pilot import BANKS, SCHEMA, clock, eventually, transactions
 
 PACED = {"release_tick": 0.05}
 
@@ -108,6 +108,20 @@ def test_a_bank_rejoins_after_an_outage_and_repeats_its_stored_answer(pilot):
     north.start()
     assert_sound(pilot, job)
     assert north.entries("answer")[: len(unsent)] == unsent
+
+
+def test_a_bank_with_no_id_column_keeps_its_snapshot_and_its_job_through_a_restart(pilot):
+    (pilot.root / "schema.toml").write_text(SCHEMA.replace('id = "id"\n', ""))
+    north = pilot.bank("north", {"release_tick": 0.3})
+    (north.folder / "data.csv").write_text(transactions("north", rows=100_000))
+    pilot.start()
+    job = pilot.submit()
+    north.logs("batch answered")
+    north.kill()
+    north.configure({"release_tick": 0})
+    north.start()
+    assert_sound(pilot, job)
+    assert [entry["folds_by"] for entry in north.entries("data")] == [""]
 
 
 def test_a_connection_that_goes_dead_is_made_anew(pilot):
