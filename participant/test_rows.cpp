@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "participant/local/examples.hpp"
+
 namespace hanse {
 namespace {
 
@@ -44,6 +46,11 @@ Evaluation TestRows::evaluate(const Model& model, double alert_rate) const {
     next += scores.size();
   }
   return evaluate_log_odds(scored, model.threshold, alert_rate);
+}
+
+Metrics TestRows::measure(std::size_t bank, const Model& model, double alert_rate) const {
+  const std::vector<float> scores = scores_of(model.scorer, banks_.at(bank).rows());
+  return evaluate_log_odds(std::array{ScoredRows{scores, frauds_[bank]}}, model.threshold, alert_rate).pooled.metrics;
 }
 
 }  // namespace hanse

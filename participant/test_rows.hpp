@@ -16,6 +16,8 @@ class TestRows {
 
   /// It uses one thread, and several may call it at once.
   Evaluation evaluate(const Model& model, double alert_rate) const;
+  /// On one bank's rows.
+  Metrics measure(std::size_t bank, const Model& model, double alert_rate) const;
   const std::vector<Fraud>& frauds(std::size_t bank) const { return frauds_.at(bank); }
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/simulation/banks.hpp"
+#include "app/simulation/joining.hpp"
 #include "app/simulation/output_folder.hpp"
 #include "participant/baseline.hpp"
 #include "participant/test_rows.hpp"
@@ -57,17 +58,20 @@ Results simulate(const Simulation& simulation, const Observer& observer) {
   const SweepOutcome outcome = run_on_loopback(
       {.sweep = sweep, .banks = banks.silos, .seed = simulation.seed, .out = out.draft(), .progress = progress});
   const std::vector<Model> baselines = train_baselines(banks.silos, sweep.plan.recipe, random(), observer);
-  banks.silos.clear();
 
   observer.progress("Measuring the models");
+  const TestRows test_rows(std::move(banks.test_rows));
   Results results{.origin = sweep.origin,
                   .schema = sweep.schema,
                   .circumstances = banks.circumstances,
                   .banks = banks.banks,
-                  .methods = {evaluate_all(sweep.plan, outcome.runs, baselines, TestRows(std::move(banks.test_rows)))},
+                  .methods = {evaluate_all(sweep.plan, outcome.runs, baselines, test_rows)},
                   .spending = outcome.spending};
   results.circumstances.push_back(
       {"seed", simulation.seed ? std::to_string(*simulation.seed) : "none: the noise is secret"});
+  observer.progress("Refining the shared model at each bank");
+  Method& method = results.methods.front();
+  method.joining = measure_joining(method, banks.silos, std::span(baselines).subspan(1), test_rows, random());
   observer.progress("Writing the report");
   write_results(out.draft(), results);
   out.publish();

@@ -37,6 +37,24 @@ Html gain_chart(const Results& results, const TradeOff& trade_off) {
   return chart(plot);
 }
 
+Html prospects(const Results& results, const TradeOff& trade_off) {
+  if (!trade_off.method.joining) return {};
+  std::vector<std::vector<Html>> rows;
+  for (std::size_t bank = 0; bank < results.banks.size(); ++bank) {
+    const auto [alone, shared, refined] = trade_off.method.joining->banks[bank];
+    Measurement joined;
+    joined.metrics[kHeadline] = refined;
+    rows.push_back({html("<b>{}</b>", results.banks[bank].name), display(kHeadline, alone), display(kHeadline, shared),
+                    display(kHeadline, refined), gain_badge(joined, alone)});
+  }
+  return paragraph(html("What does a bank gain by joining? Average precision on its own test rows, for its best effort "
+                        "alone (boosted trees or the shared learner, on its exact rows), for one typical shared model "
+                        "at {}, and for that model refined at home with {}, which spends no budget.",
+                        label(trade_off.featured()), code("hanse fit --start"))) +
+         table({{"Bank"}, {"Best alone", true}, {"Shared", true}, {"Shared, then refined", true}, {"Gain", true}},
+               rows);
+}
+
 Html gains(const Results& results, const TradeOff& trade_off) {
   const Budget& budget = trade_off.featured();
   std::vector<std::vector<Html>> rows;
@@ -51,10 +69,12 @@ Html gains(const Results& results, const TradeOff& trade_off) {
                     gain_badge(budget.pooled, alone.pooled.metrics[kHeadline])});
   }
   const bool drawable = results.banks.size() <= kMostBanksInChart && trade_off.budgets.size() > 1;
-  return paragraph(html("Average precision on each bank's own test rows: its own model without noise, and the shared "
-                        "model at {}. The last column tests both on all banks' rows, which hold kinds of fraud that a "
-                        "bank may not have met yet.",
-                        label(budget))) +
+  return prospects(results, trade_off) +
+         paragraph(
+             html("Like for like, on each bank's own test rows: the same learner alone without noise, and the shared "
+                  "model at {}. The last column tests both on all banks' rows, which hold kinds of fraud that a "
+                  "bank may not have met yet.",
+                  label(budget))) +
          table({{"Bank"},
                 {"Training rows", true},
                 {"Training frauds", true},

@@ -21,11 +21,24 @@ struct Baselines {
   std::vector<Evaluation> alone;  // One for each bank's own model.
 };
 
+/// Average precision on one bank's own test rows.
+struct Prospect {
+  double alone = 0;  // Its best effort without the others.
+  double shared = 0;
+  double refined = 0;  // The shared model, improved on its own rows.
+};
+
+struct Joining {
+  double epsilon = 0;
+  std::vector<Prospect> banks;
+};
+
 /// One way to train, over its budgets and repeats.
 struct Method {
   Plan plan;
   std::vector<RunResult> runs;
   std::optional<Baselines> baselines;  // Only a simulation can have them.
+  std::optional<Joining> joining;      // Likewise.
 };
 
 /// What a simulation knows about a bank's share of the rows.

@@ -54,6 +54,12 @@ Json method_json(const Method& method, const Results& results) {
     json["alone"][results.banks[bank].name] = {{"metrics", alone.pooled.metrics},
                                                {"own_rows", alone.banks.at(bank).metrics}};
   }
+  if (!method.joining) return json;
+  json["joining"] = {{"epsilon", method.joining->epsilon}, {"metric", name_of(kHeadline)}};
+  for (std::size_t bank = 0; bank < results.banks.size(); ++bank) {
+    const auto [alone, shared, refined] = method.joining->banks.at(bank);
+    json["joining"]["banks"][results.banks[bank].name] = {{"alone", alone}, {"shared", shared}, {"refined", refined}};
+  }
   return json;
 }
 

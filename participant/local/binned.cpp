@@ -13,8 +13,9 @@ namespace hanse {
 namespace {
 
 constexpr std::size_t kBins = 256;
+constexpr std::size_t kStride = kBins + 20;  // A power of two would put every column's first bins in one cache set.
 constexpr std::size_t kSortedRows = 8192;
-constexpr std::size_t kTogether = 4;  // Columns whose histograms one pass over the rows fills.
+constexpr std::size_t kTogether = 8;  // Columns whose histograms one pass over the rows fills.
 constexpr std::size_t kLeastParallel = 30'000;
 
 // An edge lies halfway between two values, so a common value has a bin to itself.
@@ -41,8 +42,8 @@ void add_rows(std::span<const RowSums> rows, const BinnedRows& binned, const std
   std::array<const std::uint8_t*, kColumns> bytes;
   for (std::size_t k = 0; k < kColumns; ++k) bytes[k] = binned.bins(columns[k]);
   for (const auto [row, gradient, weight] : rows) {
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < kColumns; ++k) bins[k * kBins + bytes[k][row]] += {gradient, weight};
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kColumns; ++k) bins[k * kStride + bytes[k][row]] += {gradient, weight};
   }
 }
 
@@ -63,9 +64,13 @@ RowHistograms::RowHistograms(const BinnedRows& binned, std::vector<RowSums> rows
 }
 
 Bin RowHistograms::total() const {
-  Bin total;
-  for (const RowSums& row : rows_) total += {row.gradient, row.weight};
-  return total;
+  double gradient = 0;
+  double weight = 0;
+  for (const RowSums& row : rows_) {
+    gradient += row.gradient;
+    weight += row.weight;
+  }
+  return {gradient, weight};
 }
 
 // Each row is written to both sides and counted on one, which needs no branch and keeps the rows in order.
@@ -95,11 +100,12 @@ void RowHistograms::divide(const Tree& tree) {
 }
 
 void RowHistograms::fill(std::uint32_t leaf, std::span<const std::uint32_t> columns, std::vector<Bin>& bins) const {
-  static constexpr std::array kPasses{add_rows<1>, add_rows<2>, add_rows<3>, add_rows<kTogether>};
-  bins.assign(columns.size() * kBins, {});
+  static constexpr std::array kPasses{add_rows<1>, add_rows<2>, add_rows<3>, add_rows<4>,
+                                      add_rows<5>, add_rows<6>, add_rows<7>, add_rows<kTogether>};
+  bins.assign(columns.size() * kStride, {});
   const auto pass = [&](std::size_t first) {
     kPasses[std::min(kTogether, columns.size() - first) - 1](rows_of_[leaf], *binned_, &columns[first],
-                                                             &bins[first * kBins]);
+                                                             &bins[first * kStride]);
   };
   if (columns.size() == columns_.size() && rows_of_[leaf].size() * columns.size() > kLeastParallel) {
     return tbb::parallel_for(std::size_t{0}, columns.size(), kTogether, pass);
@@ -111,7 +117,7 @@ void RowHistograms::show(std::uint32_t leaf, std::span<const std::uint32_t> colu
                          const Visit& visit) const {
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const std::span edges = binned_->edges(columns[k]);
-    visit({leaf, columns[k], edges, bins.subspan(k * kBins, edges.size() + 2)});
+    visit({leaf, columns[k], edges, bins.subspan(k * kStride, edges.size() + 2)});
   }
 }
 

@@ -10,6 +10,8 @@ namespace hanse {
 namespace {
 
 constexpr int kTreesPerSubsample = 10;
+constexpr int kPatience = 30;      // In trees.
+constexpr double kChance = 2;      // A difference in log-likelihood that shows nothing.
 constexpr double kLevelPrior = 5;  // In rows of the rarer class.
 
 /// The subsample that some trees are grown on.
@@ -108,7 +110,10 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
   std::vector<float> log_odds = scores_of({sum}, examples.rows());
   const double rows = rows_for(examples);
   Trees all = columns;
-  for (int done = 0; done < boosting.trees; done += kTreesPerSubsample) {
+  std::vector<float> checked = scores_of({sum}, boosting.validation.rows());
+  double least_loss = log_loss(boosting.validation, checked);
+  int kept = 0;
+  for (int done = 0; done < std::min(boosting.trees, kept + kPatience); done += kTreesPerSubsample) {
     if (done > 0) add_scores({columns}, examples.rows(), log_odds);
     const std::vector<Pick> picks = pick_informative(examples, log_odds, rows, seed + done);
     std::vector<float> picked(picks.size());
@@ -116,10 +121,19 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
     columns.trees = boost(take_columns(examples, picks, columns), std::move(picked),
                           std::min(kTreesPerSubsample, boosting.trees - done), {.rate = boosting.rate});
     all.trees.insert(all.trees.end(), columns.trees.begin(), columns.trees.end());
+    add_scores({columns}, boosting.validation.rows(), checked);
+    const double loss = log_loss(boosting.validation, checked);
+    least_loss = std::min(least_loss, loss);
+    if (loss < least_loss + kChance) kept = static_cast<int>(all.trees.size());
   }
+  all.trees.resize(kept);
   sum.weights.push_back(1);
   sum.parts.push_back({std::move(all)});
   return {std::move(sum)};
+}
+
+int count_trees(const Scorer& boosted) {
+  return static_cast<int>(std::get<Trees>(std::get<Sum>(boosted.form).parts.back().form).trees.size());
 }
 
 // A few boosted trees show which genuine rows lie near the frauds. The forest sees all of those and some of the rest.
@@ -133,10 +147,10 @@ Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, int t
       take_columns(examples, pick_informative(examples, log_odds, rows_for(examples), ~seed), forest);
   const BinnedRows binned(sample.table.inputs);
   const auto tries = static_cast<std::size_t>(std::ceil(std::sqrt(binned.columns())));
-  // Leaves grow with the data, which bounds the size of the model.
+  // The more of the labels the pilot leaves unexplained, the more rows a leaf needs to be more than noise.
   const Growth growth{.depth = 40,
                       .ridge = 0,
-                      .least_weight = std::max(1.0, std::ranges::min(examples.totals()) / 500),
+                      .least_weight = std::max(1.0, log_loss(examples, log_odds) / 2000),
                       .rate = 1.0 / trees,
                       .shares = true};
   tbb::parallel_for(0, trees, [&](int tree) {

@@ -9,11 +9,15 @@ struct Boosting {
   int trees = 200;
   double rate = 0.1;
   const Scorer* start = nullptr;  // The trees correct this model, and may split on its score.
+  Examples validation;            // With any rows, only the trees that do not clearly harm their likelihood are kept.
 };
 
 /// A Sum whose last part is the trees. The examples hold both classes, here and below.
 Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, const Boosting& boosting,
                    std::uint64_t seed);
+
+/// How many trees such a scorer has.
+int count_trees(const Scorer& boosted);
 
 inline constexpr int kForestTrees = 100;
 

@@ -78,6 +78,20 @@ std::vector<float> scores_of(const Scorer& scorer, const Rows& rows) {
   return scores;
 }
 
+double log_loss(const Examples& examples, std::span<const float> log_odds) {
+  double loss = 0;
+  Block residuals;
+  for (std::size_t first = 0; first < examples.size(); first += kBlock) {
+    const std::size_t count = std::min(kBlock, examples.size() - first);
+    find_residuals({.labels = examples.labels}, log_odds.subspan(first, count), first, residuals);
+    for (std::size_t i = 0; i < count; ++i) {
+      const float residual = std::min(residuals[i], 1 - 1e-7F);
+      loss += examples.weight(first + i) * (residual < 1e-3F ? residual : -std::log(1 - residual));
+    }
+  }
+  return loss;
+}
+
 std::vector<Pick> pick_informative(const Examples& examples, std::span<const float> log_odds, double rows,
                                    std::uint64_t key) {
   std::vector<double> sums(blocks_in(examples.size()));

@@ -63,6 +63,7 @@ inline float coin(std::uint64_t key, std::uint64_t row) {
 /// Adds each row's log-odds to `sums`, on all cores.
 void add_scores(const Scorer& scorer, const Rows& rows, std::span<float> sums);
 std::vector<float> scores_of(const Scorer& scorer, const Rows& rows);
+double log_loss(const Examples& examples, std::span<const float> log_odds);
 
 /// About `rows` of the labelled rows, weighted to stand for them all. A row's chance follows its residual under these
 /// log-odds, and each class keeps an even sample too. Where there are few more than `rows`, all stay.

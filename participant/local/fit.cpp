@@ -3,6 +3,11 @@
 #include "participant/local/local_trainer.hpp"
 
 namespace hanse {
+namespace {
+
+constexpr int kLeastTrees = 20;  // Unlucky validation rows must not leave a flat model.
+
+}  // namespace
 
 void check(const FitOptions& options) {
   const Recipe& recipe = options.recipe;
@@ -32,6 +37,8 @@ Fitted fit_alone(const Schema& schema, const Table& table, const FitOptions& opt
   const Stopwatch watch;
   Learner last(table.rows(), schema.inputs(), options.seed);
   task.exact = true;
+  if (task.model == ModelKind::boosted && task.sampling == Sampling::none)
+    task.boosting.trees = std::max(kLeastTrees, count_trees(fitted.learned.scorer));
   fitted.learned.scorer = last.fit(Examples::of(table), task);
   fitted.coefficients = last.coefficients();
   fitted.last_fit_seconds = watch.elapsed();

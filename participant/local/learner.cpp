@@ -4,7 +4,7 @@
 
 #include "common/learn/discriminant.hpp"
 #include "common/learn/features.hpp"
-#include "participant/local/ensembles.hpp"
+
 #include "participant/local/sampling.hpp"
 
 namespace hanse {
@@ -81,7 +81,7 @@ Scorer Learner::classify(const Examples& examples, const Task& task) {
     case ModelKind::forest:
       return fit_forest(examples, inputs_, task.member ? kMemberTrees : kForestTrees, key);
     case ModelKind::boosted:
-      return fit_boosted(examples, inputs_, task.member ? Boosting{.trees = kMemberTrees, .rate = 0.3} : Boosting{},
+      return fit_boosted(examples, inputs_, task.member ? Boosting{.trees = kMemberTrees, .rate = 0.3} : task.boosting,
                          key);
     case ModelKind::lda:
     case ModelKind::qda:
@@ -106,7 +106,8 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
   std::vector<double>& theta = solutions_[task.model];
   const auto scorer = [&] { return linear_scorer(design().features, theta); };
   const std::array counts = examples.counts();
-  const double rows = 100.0 * static_cast<double>(design().width()) + 8 * std::min(std::ranges::min(counts), 1e4);
+  const double rows = 100.0 * static_cast<double>(design().width()) +
+                      std::min(8 * std::ranges::min(counts), task.exact ? (counts[0] + counts[1]) / 16 : 8e4);
   const bool thinned = counts[0] + counts[1] > 3 * rows;
   Subsample some;
   if (thinned) {

@@ -5,6 +5,7 @@
 
 #include "common/base/stopwatch.hpp"
 #include "common/learn/plan.hpp"
+#include "participant/local/ensembles.hpp"
 #include "participant/local/linear.hpp"
 
 namespace hanse {
@@ -17,6 +18,7 @@ struct Task {
   std::size_t sample_size = 0;  // Zero for the method's default.
   bool exact = false;           // Otherwise a linear fit stops at an informative subsample of a large table.
   bool member = false;          // One of many in an average, so it has fewer trees.
+  Boosting boosting;
 };
 
 /// Between fits it keeps its columns and its last solutions, so that similar rows are quick to fit again.

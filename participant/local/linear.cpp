@@ -11,27 +11,9 @@ using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 
 constexpr int kMostPasses = 200;
-constexpr double kEnough = 0.01;  // The squared length of the last step, in standard errors.
-
-struct RowLoss {
-  float loss = 0;
-  float residual = 0;  // |y − p|
-  float curvature = 0;
-};
-
-/// `error` is the log-odds of the wrong label, and `residual` its probability.
-RowLoss row_loss(Loss loss, float error, float residual) {
-  if (loss == Loss::squared_hinge) {
-    const float excess = std::max(0.0F, (kHingeMargin + error) / 4);
-    return {2 * excess * excess, excess, excess > 0 ? 0.25F : 0};
-  }
-  const float value = residual < 0.01F ? residual * (1 + residual * (0.5F + residual / 3))
-                                       : std::max(error, 0.0F) - std::log(std::max(residual, 1 - residual));
-  return {value, residual, residual * (1 - residual)};
-}
+constexpr double kEnough = 0.003;  // The squared length of the last step, in standard errors.
 
 struct Derivatives {
-  double loss = 0;
   Vector downhill;
   Matrix curvature;
 };
@@ -42,35 +24,33 @@ Derivatives derivatives(const LinearProblem& problem, const Vector& theta, bool 
   const std::size_t width = theta.size();
   const std::vector<float> row(theta.begin(), theta.end());
   const auto add_block = [&](const simd::Vectors& vectors, std::size_t first, std::span<double> sums) {
-    RowValues errors, residuals, curvatures;
-    simd::transform(row, vectors, errors.data());
-    for (std::size_t i = 0; i < vectors.count; ++i) {
-      errors[i] += problem.offsets.empty() ? 0 : problem.offsets[first + i];
-      errors[i] *= 1 - 2 * static_cast<float>(examples.labels[first + i]);
-    }
-    probabilities({errors.data(), vectors.count}, residuals);
-    double loss = 0;
+    RowValues log_odds, p, residuals, curvatures;
+    simd::transform(row, vectors, log_odds.data());
+    for (std::size_t i = 0; i < vectors.count && !problem.offsets.empty(); ++i)
+      log_odds[i] += problem.offsets[first + i];
+    probabilities({log_odds.data(), vectors.count}, p);
+    const bool hinge = problem.loss == Loss::squared_hinge;
     for (std::size_t i = 0; i < vectors.count; ++i) {
       const auto label = static_cast<int>(examples.labels[first + i]);
-      const float weight = examples.weight(first + i) * static_cast<float>(1 + std::min(label, 0));
-      // The floor keeps products clear of subnormal numbers, which are slow.
-      const RowLoss one = row_loss(problem.loss, errors[i], std::max(residuals[i], 1e-14F));
-      loss += weight * one.loss;
-      residuals[i] = weight * one.residual * static_cast<float>(2 * label - 1);
-      curvatures[i] = spread ? residuals[i] * residuals[i] : weight * one.curvature;
+      const float weight = examples.weight(first + i) * static_cast<float>(label >= 0);
+      const auto sign = static_cast<float>(2 * label - 1);
+      const float excess = (kHingeMargin - sign * log_odds[i]) / 4;
+      const float chance = p[i] + 1e-14F;  // Keeps products clear of subnormal numbers, which are slow.
+      curvatures[i] = weight * (hinge ? static_cast<float>(excess > 0) / 4 : chance * (1 - chance));
+      residuals[i] = hinge ? 4 * curvatures[i] * sign * excess : weight * (static_cast<float>(label) - chance);
     }
-    sums[0] += loss;
-    simd::add_weighted(vectors, residuals.data(), &sums[1]);
-    add_products(vectors, curvatures, sums.subspan(1 + width));
+    if (spread) simd::multiply({residuals.data(), vectors.count}, residuals.data(), curvatures.data());
+    simd::add_weighted(vectors, residuals.data(), sums.data());
+    add_products(vectors, curvatures, sums.subspan(width));
   };
-  const auto sums = sum_over(examples.rows(), problem.design->features, 1 + width + triangle(width), add_block);
-  Derivatives at{sums[0], Eigen::Map<const Vector>(&sums[1], width), Matrix(width, width)};
-  const double* entry = &sums[1 + width];
+  const auto sums = sum_over(examples.rows(), problem.design->features, width + triangle(width), add_block);
+  Derivatives at{Eigen::Map<const Vector>(sums.data(), width), Matrix(width, width)};
+  const double* entry = &sums[width];
   for (std::size_t j = 0; j < width; ++j) {
     for (std::size_t k = j; k < width; ++k) at.curvature(j, k) = at.curvature(k, j) = *entry++;
     if (spread) continue;
     const double ridge = j > 0 ? problem.stiffness * problem.design->terms[j - 1].ridge : 0;
-    at.loss += ridge * theta[j] * theta[j] / 2;
+
     at.downhill[j] -= ridge * theta[j];
     at.curvature(j, j) += ridge + 1e-7 * at.curvature(j, j) + 1e-9;  // More than rounding can take away.
   }
@@ -92,17 +72,19 @@ LinearFit fit_linear(const LinearProblem& problem, std::span<const double> start
   double reach = 1;
   for (int pass = 0; pass < kMostPasses; ++pass) {
     const Vector step = at.curvature.ldlt().solve(at.downhill);
-    if (const double length = step.dot(at.downhill); !(reach * length > kEnough)) {
-      if (length <= kEnough) theta += step;
+    const double length = step.dot(at.downhill);
+    if (length <= kEnough) {
+      theta += step;
       break;
     }
+    // The loss is convex, so its slope at the end of a step shows whether the step went well past the lowest point.
     Derivatives next = derivatives(problem, theta + reach * step);
-    if (next.loss <= at.loss * (1 + 1e-7)) {
+    if (const double slope = step.dot(next.downhill); slope >= -0.1 * length) {
       theta += reach * step;
       at = std::move(next);
-      reach = std::min(1.0, 4 * reach);
+      reach = std::min(1.0, 3 * reach);
     } else {
-      reach /= 4;
+      reach *= std::clamp(length / (length - slope), 0.2, 0.6);
     }
   }
   const Matrix inverse = inverse_of(at.curvature);

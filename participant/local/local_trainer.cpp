@@ -92,6 +92,8 @@ Scorer LocalTrainer::fit(const Lesson& lesson) {
   Task task = task_;
   task.model = lesson.model;
   task.member = lesson.undersampled;
+  // Rebalanced rows have another fraud rate, so the validation rows cannot judge their trees.
+  if (task.sampling == Sampling::none) task.boosting.validation = validation();
   if (lesson.undersampled) task.sampling = Sampling::under;
   const bool summable =
       task.sampling == Sampling::none && (task.model == ModelKind::lda || task.model == ModelKind::qda);

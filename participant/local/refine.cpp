@@ -9,18 +9,7 @@
 namespace hanse {
 namespace {
 
-constexpr int kTreesPerCheck = 10;
 constexpr double kStiffness = 1000;  // A linear correction is held near zero, where the shared model is.
-constexpr double kChance = 2;        // A difference in log-likelihood that shows nothing.
-
-double log_loss(const Examples& examples, std::span<const float> log_odds) {
-  double loss = 0;
-  for (std::size_t row = 0; row < examples.size(); ++row) {
-    const float error = examples.labels[row] == Label::fraud ? -log_odds[row] : log_odds[row];
-    loss += std::max(error, 0.0F) + std::log1p(std::exp(-std::abs(error)));
-  }
-  return loss;
-}
 
 class Refiner : public LocalTrainer {
  public:
@@ -29,15 +18,16 @@ class Refiner : public LocalTrainer {
 
   /// Finds how much of the correction to keep.
   Scorer fit(const Lesson& lesson) override {
-    Scorer scorer = corrected(examples(), lesson.model);
-    if (lesson.model == ModelKind::boosted) prune(std::get<Sum>(scorer.form));
+    Scorer scorer = corrected(examples(), lesson.model, validation());
+    if (lesson.model == ModelKind::boosted) trees_ = count_trees(scorer);
     return scorer;
   }
 
-  Scorer corrected(const Examples& examples, ModelKind correction) {
+  Scorer corrected(const Examples& examples, ModelKind correction, const Examples& checks = {}) {
     const Scorer start = at_true_rate(start_->scorer, examples);
     if (correction == ModelKind::boosted) {
-      return fit_boosted(examples, start_->schema.inputs(), {.trees = trees_, .start = &start}, seed_);
+      return fit_boosted(examples, start_->schema.inputs(), {.trees = trees_, .start = &start, .validation = checks},
+                         seed_);
     }
     const PlainDesign& design = learner_->design();
     const std::vector<float> offsets = scores_of(start, examples.rows());
@@ -46,24 +36,6 @@ class Refiner : public LocalTrainer {
   }
 
  private:
-  // Keeps the most trees whose loss is not clearly above the least, since few validation frauds cannot find an optimum.
-  void prune(Sum& sum) {
-    const Examples rows = validation();
-    auto& all = std::get<Trees>(sum.parts.back().form);
-    std::vector<float> log_odds = scores_of(sum.parts.front(), rows.rows());
-    double least = log_loss(rows, log_odds);
-    Trees some{.inputs = all.inputs, .parts = all.parts};
-    trees_ = 0;
-    for (int count = kTreesPerCheck; count <= std::ssize(all.trees); count += kTreesPerCheck) {
-      some.trees.assign(all.trees.begin() + count - kTreesPerCheck, all.trees.begin() + count);
-      add_scores({some}, rows.rows(), log_odds);
-      const double loss = log_loss(rows, log_odds);
-      least = std::min(least, loss);
-      if (loss < least + kChance) trees_ = count;
-    }
-    all.trees.resize(trees_);
-  }
-
   const Model* start_;
   Learner* learner_;
   std::uint64_t seed_;
