@@ -10,6 +10,7 @@ void add_certs_commands(CLI::App& app);
 void add_pilot_commands(CLI::App& app);
 void add_data_commands(CLI::App& app);
 void add_fit_command(CLI::App& app);
+void add_experiment_commands(CLI::App& app);
 void add_transaction_commands(CLI::App& app);
 void add_simulation_commands(CLI::App& app);
 

@@ -19,7 +19,6 @@ void add_recipe_flags(CLI::App& command, Plan& plan) {
 }  // namespace
 
 void add_fit_command(CLI::App& app) {
-  constexpr std::size_t kMostSampleRows = 100'000'000;
   const auto job = std::make_shared<FitJob>();
   const auto plan = std::make_shared<Plan>();
   CLI::App& command = *app.add_subcommand("fit", "Train one bank's own model, without noise");

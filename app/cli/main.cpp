@@ -15,6 +15,7 @@ int main(int argc, char** argv) try {
   hanse::cli::add_audit_commands(app);
   hanse::cli::add_data_commands(app);
   hanse::cli::add_fit_command(app);
+  hanse::cli::add_experiment_commands(app);
   hanse::cli::add_transaction_commands(app);
   CLI11_PARSE(app, argc, argv);
   return 0;

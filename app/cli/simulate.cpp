@@ -7,6 +7,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
 #include "app/cli/plan_flags.hpp"
+#include "app/cli/simulation_flags.hpp"
 #include "app/simulation/sample.hpp"
 #include "app/simulation/simulation.hpp"
 #include "participant/evaluate_file.hpp"
@@ -27,7 +28,9 @@ void catch_signals() {
   }
 }
 
-void run_simulation(const Simulation& simulation) {
+}  // namespace
+
+void run_observed(const Simulation& simulation, const std::function<std::string(const Observer&)>& work) {
   const char* const erase = isatty(STDERR_FILENO) == 1 ? "\r\033[K" : "";
   bool started = false;
   const auto data_read = [](const std::string& description) {
@@ -40,10 +43,9 @@ void run_simulation(const Simulation& simulation) {
     fmt::print(stderr, "{}{}{}", erase, stage, *erase == 0 ? "\n" : "");
   };
   try {
-    const Results results = simulate(simulation, {data_read, progress});
+    const std::string text = work({data_read, progress});
     std::fputs(erase, stderr);
-    fmt::print("{}{}\n\nReport: {}\n", trade_off_text(results), kNotPrivate,
-               absolute(simulation.out / kReportFile).string());
+    fmt::print("{}{}\n\nReport: {}\n", text, kNotPrivate, absolute(simulation.out / kReportFile).string());
   } catch (const std::exception&) {
     std::fputs(erase, stderr);
     if (caught_signal != 0) std::raise(caught_signal);
@@ -51,13 +53,7 @@ void run_simulation(const Simulation& simulation) {
   }
 }
 
-void add_plan_flags(CLI::App& command, Plan& plan) {
-  for (const Setting& setting : plan_settings()) add_plan_flag(command, setting, plan);
-}
-
-void add_simulate(CLI::App& app) {
-  const auto simulation = std::make_shared<Simulation>();
-  auto& command = *app.add_subcommand("simulate", "Play one file as several banks, and report what each ε costs");
+void add_simulation_flags(CLI::App& command, const std::shared_ptr<Simulation>& simulation) {
   // Options are applied in this order, so the flags below override the file.
   command.add_option_function<std::string>(
       "--job", [=](const std::string& path) { *simulation = read_simulation_file(path); },
@@ -71,10 +67,21 @@ void add_simulate(CLI::App& app) {
   command.add_option("--split", simulation->split, "random, uneven or by:COL (default: random)");
   command.add_option("--seed", simulation->seed, "Repeat a simulation exactly (default: secret noise)");
   command.add_option("--labelled", simulation->labelled, "Hide all but this share of the training labels");
-  add_plan_flags(command, simulation->plan);
+  for (const Setting& setting : plan_settings()) add_plan_flag(command, setting, simulation->plan);
   add_format_flags(command, simulation->data.format);
   add_mapping_flag(command, simulation->data.mapping);
-  command.callback([=] { run_simulation(*simulation); });
+}
+
+namespace {
+
+void add_simulate(CLI::App& app) {
+  const auto simulation = std::make_shared<Simulation>();
+  auto& command = *app.add_subcommand("simulate", "Play one file as several banks, and report what each ε costs");
+  add_simulation_flags(command, simulation);
+  command.callback([=] {
+    run_observed(*simulation,
+                 [&](const Observer& observer) { return trade_off_text(simulate(*simulation, observer)); });
+  });
 }
 
 void add_sample(CLI::App& app) {

@@ -8,6 +8,8 @@
 
 namespace hanse {
 
+inline constexpr std::size_t kMostSampleRows = 100'000'000;
+
 struct FitOptions {
   Recipe recipe;
   std::size_t sample_size = 0;  // Zero for the sampling method's default.
