@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/simulation/output_folder.hpp"
+#include "app/simulation/split.hpp"
 #include "common/base/files.hpp"
 #include "common/model/schema_file.hpp"
 #include "participant/local/refine.hpp"
@@ -117,6 +118,8 @@ std::string fit_file(const FitJob& job) {
                      ? read_dataset(job.data, with_roles(start ? start->schema : load_schema(job.schema), job.roles))
                      : infer_dataset(job.data, job.roles);
   check_classes(data.schema, data.table);
+  Random random = Random::seeded(fmt::format("labels {}", job.options.seed));
+  hide_labels(data.table, job.labelled, random);
   const Stopwatch watch;
   const Fitted fitted = start ? Fitted{refine(*start, data.table, job.correction, job.options.seed)}
                               : fit_alone(data.schema, data.table, job.options);

@@ -13,6 +13,7 @@ struct FitJob {
   Roles roles;
   std::filesystem::path schema;  // In place of the roles and of inference.
   FitOptions options;
+  double labelled = 1;                        // The share of the rows that keep their labels, for an experiment.
   std::filesystem::path start;                // A model to refine, whose schema is used.
   ModelKind correction = ModelKind::boosted;  // What refinement adds.
   std::filesystem::path out;

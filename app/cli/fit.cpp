@@ -29,6 +29,7 @@ void add_fit_command(CLI::App& app) {
       ->check(CLI::Range(std::size_t{2}, kMostSampleRows));
   command.add_option("--start", job->start, "A model to refine: --model is then boosted (default) or logistic");
   command.add_option("--seed", job->options.seed, "Of the validation rows and of each sample")->capture_default_str();
+  command.add_option("--labelled", job->labelled, "Hide all but this share of the labels, for an experiment");
   add_role_flags(command, job->roles);
   command.add_option("--schema", job->schema, "A schema file, in place of inference");
   add_format_flags(command, job->data.format);
