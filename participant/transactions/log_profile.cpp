@@ -69,7 +69,8 @@ std::vector<UnusualAccount> unusual_among(std::span<const Activity> accounts) {
           "as the median account's largest");
     }
   }
-  std::ranges::stable_sort(unusual, std::greater(), &UnusualAccount::times_usual);
+  std::ranges::sort(unusual, std::greater(),
+                    [](const UnusualAccount& one) { return std::tie(one.times_usual, one.account); });
   return unusual;
 }
 

@@ -114,8 +114,10 @@ std::vector<Series> find_series(const TransactionLog& log, const Account& accoun
       all.push_back(describe(std::move(members), found.period, log.last_day));
     }
   }
-  std::ranges::stable_sort(all, {},
-                           [](const Series& one) { return std::pair(one.payments[0].day, one.payments[0].amount); });
+  std::ranges::sort(all, {}, [](const Series& one) {
+    const Transaction& start = one.payments.front();
+    return std::tuple(start.day, start.amount, start.counterparty, start.row);
+  });
   return all;
 }
 

@@ -79,6 +79,7 @@ class LogReader {
   void add(Batch& batch, const Records& records) {
     if (rows_ + records.size() > kMaxRows) fail("{} has more than the limit of {} rows", csv_.name(), kMaxRows);
     std::vector<std::uint32_t> directions;
+    directions.reserve(batch.directions.levels.size());
     for (const std::string& spelling : batch.directions.levels) directions.push_back(direction_code(spelling));
     for (std::size_t row = 0; row < records.size(); ++row) {
       const auto [entry, added] = account_codes_.try_emplace(batch.accounts[row], log_.accounts.size());

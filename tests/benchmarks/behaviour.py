@@ -27,9 +27,7 @@ def compare_windows(theirs: pd.DataFrame, raw: Path) -> None:
     # Of a customer's two payments in one second, the file does not say which it took for the earlier.
     tied = theirs.duplicated(["CUSTOMER_ID", "TX_DATETIME"], keep=False)
     swapped = tied & (ours.count_1d != theirs.CUSTOMER_ID_NB_TX_1DAY_WINDOW)
-    print(
-        f"{tied.sum()} rows share their customer and second, and {swapped.sum()} of them are counted the other way round"
-    )
+    print(f"{tied.sum()} rows share their customer and second, and {swapped.sum()} are counted in the other order")
     ours, theirs = ours[~tied], theirs[~tied]
     for days in (1, 7, 30):
         counts = (ours[f"count_{days}d"] != theirs[f"CUSTOMER_ID_NB_TX_{days}DAY_WINDOW"]).sum()
