@@ -68,26 +68,53 @@ std::vector<Table> deal_out(std::vector<Dataset> files, Partition& partition, st
   return tables;
 }
 
+/// Each bank's training rows, then each bank's test rows.
+struct Dealt {
+  Schema schema;
+  std::vector<Circumstance> circumstances;
+  std::vector<Table> tables;
+};
+
+Dealt deal_checked(const Simulation& simulation, std::vector<Dataset> files, const HoldOut& test,
+                   Partition& partition) {
+  Dealt dealt{files[0].schema,
+              {{"data", simulation.data.path.empty() ? "generated transactions" : simulation.data.path.filename()},
+               {"test rows", test.description}}};
+  dealt.tables = deal_out(std::move(files), partition, test.held);
+  const std::size_t count = partition.names.size();
+  require_both_classes(std::span(dealt.tables).first(count), dealt.schema, "the training rows", "use more data");
+  require_both_classes(std::span(dealt.tables).last(count), dealt.schema,
+                       "the test rows, which are " + test.description,
+                       "use more data, or name other test rows with --test");
+  return dealt;
+}
+
+HoldOut test_rows_of(const Simulation& simulation, const Table& table, Random& random) {
+  return simulation.test.empty() ? hold_out(table, random) : HoldOut{.description = simulation.test.filename()};
+}
+
 }  // namespace
+
+PooledRows pool_rows(const Simulation& simulation, Random& random, const Observer& observer) {
+  std::vector<Dataset> files = read_files(simulation, {"", {}}, observer);
+  const HoldOut test = test_rows_of(simulation, files[0].table, random);
+  Partition one{.names = {""}};
+  for (const Dataset& file : files) one.banks.emplace_back(file.table.size());
+  auto [schema, circumstances, tables] = deal_checked(simulation, std::move(files), test, one);
+  return {std::move(schema), std::move(circumstances), std::move(tables[0]), std::move(tables[1])};
+}
 
 SimulatedBanks set_up_banks(const Simulation& simulation, Random& random, const Observer& observer) {
   const Split split = split_of(simulation);
   std::vector<Dataset> files = read_files(simulation, split, observer);
-  const HoldOut test =
-      simulation.test.empty() ? hold_out(files[0].table, random) : HoldOut{.description = simulation.test.filename()};
+  const HoldOut test = test_rows_of(simulation, files[0].table, random);
   Partition partition = partition_rows(split, files, random);
   const std::size_t count = partition.names.size();
-  SimulatedBanks banks{.schema = files[0].schema,
-                       .circumstances = {{"data", simulation.data.path.empty() ? "generated transactions"
-                                                                               : simulation.data.path.filename()},
-                                         {"test rows", test.description},
-                                         {"split", partition.description}},
-                       .silos = std::vector<NamedSilo>(count)};
-
-  std::vector<Table> tables = deal_out(std::move(files), partition, test.held);
-  require_both_classes(std::span(tables).first(count), banks.schema, "the training rows", "use more data");
-  require_both_classes(std::span(tables).last(count), banks.schema, "the test rows, which are " + test.description,
-                       "use more data, or name other test rows with --test");
+  Dealt dealt = deal_checked(simulation, std::move(files), test, partition);
+  std::vector<Table>& tables = dealt.tables;
+  SimulatedBanks banks{
+      .schema = dealt.schema, .circumstances = dealt.circumstances, .silos = std::vector<NamedSilo>(count)};
+  banks.circumstances.push_back({"split", partition.description});
   if (simulation.labelled < 1) {
     banks.circumstances.push_back(
         {"labels", fmt::format("{:.4g}% of the training rows keep theirs", 100 * simulation.labelled)});

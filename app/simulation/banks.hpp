@@ -18,4 +18,14 @@ struct SimulatedBanks {
 /// Refuses data that leaves a class out of the training rows or the test rows.
 SimulatedBanks set_up_banks(const Simulation& simulation, Random& random, const Observer& observer);
 
+/// The same rows without banks.
+struct PooledRows {
+  Schema schema;
+  std::vector<Circumstance> circumstances;
+  Table training;
+  Table test;
+};
+
+PooledRows pool_rows(const Simulation& simulation, Random& random, const Observer& observer);
+
 }  // namespace hanse

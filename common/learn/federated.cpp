@@ -61,7 +61,12 @@ class QueryTrainer : public Trainer {
     }
     Recipe recipe{.model = lesson.model, .share = recipe_.share, .sampling = recipe_.sampling};
     if (lesson.undersampled) recipe.sampling = Sampling::under;
-    return train(part, *schema_, recipe, &groundwork).scorer;
+    if (!scope_.pseudo_labels) return train(part, *schema_, recipe, &groundwork).scorer;
+    // Pseudo-labels sharpen a model and move its fraud rate, so it is calibrated again at the labelled rows' rate.
+    Inquiry last = part.part(0, 0.5, {});
+    const Scorer scorer = train(part, *schema_, recipe, &groundwork).scorer;
+    const Calibration line = calibrate(last, 1, scorer, scaling_.counts, 0.7);
+    return rescaled(scorer, line.slope, line.shift);
   }
 
   ScoreHistogram validate(const Scorer& scorer, double share) override {

@@ -27,20 +27,21 @@ class Validation {
             std::reduce(cells_.fraud.begin() + first, cells_.fraud.end())};
   }
 
-  double average_precision() const {
+  /// Noise hides more frauds under one model than under another, so models are compared over one number of them.
+  double average_precision(double frauds) const {
     double sum = 0;
     descend([&](std::size_t cell, Stage above) {
       if (cells_.fraud[cell] > 0) sum += cells_.fraud[cell] * above.frauds / (above.frauds + above.genuine);
     });
-    return sum / std::max(from(0).frauds, 1.0);
+    return sum / std::max({frauds, from(0).frauds, 1.0});
   }
 
   /// How far average precision differs by chance between two models that are as good as each other.
   double chance() const {
     const double frauds = std::max(from(0).frauds, 1.0);
-    const double precision = average_precision();
+    const double precision = average_precision(frauds);
     return std::hypot(std::sqrt((precision * (1 - precision) + 0.02) / frauds) / 2,
-                      3 * std::sqrt(cells_.variance) / frauds);
+                      5 * std::sqrt(cells_.variance) / frauds);
   }
 
   double best_threshold() const {
@@ -100,8 +101,9 @@ Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& option
   const double share = (1 - kSupervisedShare) / std::max(count, 1);
   Scorer teacher = trainer.fit({.model = model, .share = count > 0 ? kSupervisedShare : 1});
   const Validation supervised(trainer.validate(teacher, 1.0 / (count + 1)));
-  Learned best{teacher, supervised.best_threshold(), {{.average_precision = supervised.average_precision()}}};
-  double bar = supervised.average_precision() + supervised.chance();
+  const double frauds = supervised.from(0).frauds;
+  Learned best{teacher, supervised.best_threshold(), {{.average_precision = supervised.average_precision(frauds)}}};
+  double bar = best.iterations[0].average_precision + supervised.chance();
   for (int i = 1; i <= count; ++i) {
     const Adopted adopted = trainer.adopt(teacher, {.portion = std::min(1.0, i * step),
                                                     .confidence = options.confidence,
@@ -114,9 +116,9 @@ Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& option
     }
     teacher = trainer.fit({.model = model, .share = 0.9 * share});
     const Validation validation(trainer.validate(teacher, 1.0 / (count + 1)));
-    best.iterations.push_back({adopted, validation.average_precision()});
-    if (validation.average_precision() <= bar) continue;
-    bar = validation.average_precision();
+    best.iterations.push_back({adopted, validation.average_precision(frauds)});
+    if (best.iterations.back().average_precision <= bar) continue;
+    bar = best.iterations.back().average_precision;
     best.scorer = teacher;
     best.threshold = validation.best_threshold();
     best.kept = i;

@@ -223,7 +223,9 @@ Rough discriminant(Inquiry& inquiry, std::span<const Input> inputs, const Recipe
   } else {
     const auto all = positions(inputs, [](const Input&) { return true; });
     for (const Candidate& candidate : learn_features(inquiry, kFeatureShare * left, inputs, all, scaling)) {
-      flat.features.push_back(candidate.feature);
+      // Two features of one input lie on a curve, which no Gaussian of a single class fits.
+      const bool second = std::ranges::count(flat.features, candidate.feature.input, &Feature::input) > 0;
+      if (!second || recipe.model == ModelKind::lda) flat.features.push_back(candidate.feature);
     }
   }
   flat.features.resize(std::min(flat.features.size(), kMostTerms));

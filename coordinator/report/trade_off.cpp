@@ -69,7 +69,9 @@ std::string TradeOff::verdict() const {
 }
 
 std::string describe(const Recipe& recipe) {
-  return fmt::format("{}, sharing {}, {} noise", name_of(recipe.model), name_of(recipe.share),
+  return fmt::format("{}{}{}, sharing {}, {} noise", name_of(recipe.model), recipe.self_train ? ", self-trained" : "",
+                     recipe.cascade ? ", in a cascade" : "",
+                     is_discriminant(recipe.model) && !recipe.cascade ? "moments" : name_of(recipe.share),
                      recipe.mechanism == Mechanism::laplace ? "Laplace" : "Gaussian");
 }
 
