@@ -14,6 +14,13 @@ Cost with_units(Cost cost, std::int64_t units) {
   return cost;
 }
 
+void widen(Query& query, const Units& units) {
+  std::visit([&](auto& body) { body.clip *= units.clip; }, query.body);
+  if (query.kind() == QueryKind::gradient) return;
+  const double kept = units.genuine_rows * query.selection.rates[0];
+  query.selection.weights[0] *= static_cast<float>(std::min(1.0, units.clip / 2 / kept));
+}
+
 }  // namespace
 
 void Estimate::add(std::vector<double> bank, double bank_variance) {
@@ -36,6 +43,7 @@ std::vector<Estimate> Inquiry::ask(std::vector<Request> batch) {
     selection.sieves.insert(selection.sieves.begin(), scope_.sieves.begin(), scope_.sieves.end());
     if (scope_.pseudo_labels && query.fold == Fold::train) selection.pseudo_labels = scope_.pseudo_labels;
     selection.rates[0] *= scope_.genuine_rate;
+    if (query.fold == Fold::train && units_.clip > 1) widen(query, units_);
     query.cost = kLeastEpsilon;
     if (budget_) {
       const auto fold = static_cast<std::size_t>(query.fold);
@@ -63,6 +71,7 @@ Inquiry Inquiry::part(double train_share, double validation_share, const Scope& 
     (*part.budget_)[fold] = with_units(whole, units);
     spent_[fold] += units;
   }
+  part.units_ = units_;
   part.scope_ = scope_;
   part.scope_.sieves.insert(part.scope_.sieves.end(), scope.sieves.begin(), scope.sieves.end());
   if (scope.pseudo_labels) part.scope_.pseudo_labels = scope.pseudo_labels;
@@ -82,7 +91,8 @@ double Inquiry::deviation(double share, Norms sensitivity, Fold fold) const {
   const double cost =
       share * std::visit([](auto amount) { return amount.value(); }, (*budget_)[static_cast<int>(fold)]);
   const double variance = is_gaussian() ? 1 / (2 * cost) : 2 / (cost * cost);
-  return pick(sensitivity) * std::sqrt(variance * static_cast<double>(banks()));
+  return (fold == Fold::train ? units_.clip : 1) * pick(sensitivity) *
+         std::sqrt(variance * static_cast<double>(banks()));
 }
 
 double Inquiry::share_for(double wanted, Norms sensitivity) const {

@@ -52,6 +52,12 @@ struct Scope {
   float genuine_rate = 1;                     // Undersamples.
 };
 
+/// A unit of many rows.
+struct Units {
+  double clip = 1;          // In rows.
+  double genuine_rows = 1;  // Of a typical unit.
+};
+
 class Inquiry {
  public:
   /// Without a budget, the source's sums must be exact and unclipped.
@@ -63,6 +69,10 @@ class Inquiry {
 
   /// An inquiry within this one's scope and a further one. Its budget is these shares of this one's, paid at once.
   Inquiry part(double train_share, double validation_share, const Scope& scope);
+
+  /// From now on, a sum over training rows gives each unit this many rows' clip. Where the classes are summed apart, a
+  /// unit's genuine rows are weighed down to fill half of it.
+  void widen_clips(const Units& units) { units_ = units; }
 
   bool is_private() const { return budget_.has_value(); }
   std::size_t banks() const { return source_->banks(); }
@@ -79,6 +89,7 @@ class Inquiry {
   bool is_gaussian() const { return budget_ && mechanism_of(budget_->front()) == Mechanism::gaussian; }
 
   Source* source_;
+  Units units_;
   std::optional<PerFold<Cost>> budget_;
   PerFold<std::int64_t> spent_{};
   Scope scope_;

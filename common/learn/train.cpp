@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "common/learn/calibration.hpp"
+#include "common/learn/customers.hpp"
 #include "common/learn/discriminant.hpp"
 #include "common/learn/features.hpp"
 #include "common/learn/svm.hpp"
@@ -145,7 +146,7 @@ int newton_rounds(double signal) { return std::clamp(static_cast<int>(std::log2(
 Logistic share_gradients(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe,
                          const Scaling& scaling) {
   const double signal = strength(inquiry, inquiry.left(), scaling.counts, inputs.size());
-  if (signal < 14) {
+  if (signal < kLeastStrength) {
     Logistic fit = pilot_for_means(inquiry, category_share(inputs) * inquiry.left(), inputs, recipe, scaling);
     add_means(fit, inquiry, means_query(inquiry, scaled_numbers(inputs, recipe, scaling), recipe.share));
     return fit;
@@ -288,8 +289,10 @@ Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& 
 Trained train(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, const Groundwork* shared) {
   if (recipe.model == ModelKind::forest || recipe.model == ModelKind::boosted) check_private(recipe);
   const double share = groundwork_share(recipe);
-  const Groundwork groundwork = shared != nullptr ? *shared : lay_groundwork(inquiry, schema, recipe, share, 1 - share);
-  const Counts& counts = groundwork.scaling.counts;
+  Groundwork groundwork = shared != nullptr ? *shared : lay_groundwork(inquiry, schema, recipe, share, 1 - share);
+  Counts& counts = groundwork.scaling.counts;
+  if (!schema.customer.empty() && inquiry.is_private() && recipe.share == Share::gradients)
+    counts = weigh_customers(inquiry, counts);
   const auto [scorer, doubt] = recipe.sampling == Sampling::under
                                    ? fit_undersampled(inquiry, schema.inputs(), recipe, groundwork)
                                    : fit_kind(inquiry, schema.inputs(), recipe, groundwork);

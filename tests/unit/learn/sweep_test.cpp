@@ -98,6 +98,20 @@ TEST(Learner, GivesAValidModelAtAnyBudgetFromAnyRows) {
   }
 }
 
+TEST(Learner, FindsTheTrueModelWhereEachCustomerHasManyRows) {
+  Schema schema = small_schema();
+  schema.customer = "customer";
+  Table table = small_table(120'000);
+  for (std::size_t row = 0; row < table.size(); ++row) table.customers.push_back(row % 3000);
+  Banks banks(schema, table, 3);
+  const auto outcome = run_sweep({schema, {.epsilons = {8}, .repeats = 3}, Origin::simulation}, banks, {});
+  for (const RunOutcome& run : outcome.runs) {
+    EXPECT_EQ(run.model.guarantee->unit, Unit::customer);
+    EXPECT_NEAR(average_precision(run.model.scorer, test_rows()), best_precision(), 0.02);
+    EXPECT_NEAR(predicted_over_true_rate(run.model.scorer), 1, 0.3);
+  }
+}
+
 TEST(Scaling, FindsANumberOfAnySizeOrOffsetWithNoBounds) {
   for (const auto& [centre, spread] :
        {std::pair(0.0, 1.0), {93.6, 0.5}, {-5000.0, 70.0}, {1.7e9, 1e6}, {0.0, 1e-4}, {0.0, 1e13}}) {
