@@ -8,12 +8,12 @@ namespace hanse {
 namespace {
 
 // A setting takes text, as from a flag, and a file may write it as a word, a number, a list or a switch.
-std::string text_of(const Settings& file, const Setting& setting) {
-  if (setting.is_switch) return file.require<bool>(setting.name) ? "true" : "false";
+std::string text_of(const Settings& file, const std::string& key, bool is_switch) {
+  if (is_switch) return file.require<bool>(key) ? "true" : "false";
   try {
-    return fmt::to_string(fmt::join(file.require<std::vector<double>>(setting.name), ","));
+    return fmt::to_string(fmt::join(file.require<std::vector<double>>(key), ","));
   } catch (const Error&) {
-    return fmt::to_string(fmt::join(file.require<std::vector<std::string>>(setting.name), ","));
+    return fmt::to_string(fmt::join(file.require<std::vector<std::string>>(key), ","));
   }
 }
 
@@ -22,12 +22,14 @@ std::string text_of(const Settings& file, const Setting& setting) {
 void read_plan(const Settings& table, Plan& plan) {
   const auto keys = table.keys();
   for (const Setting& setting : plan_settings()) {
-    if (std::ranges::count(keys, setting.name) == 0) continue;
-    const std::string text = text_of(table, setting);
+    std::string key = setting.name;
+    std::ranges::replace(key, '-', '_');  // As in every other key of a TOML file.
+    if (std::ranges::count(keys, key) == 0) continue;
+    const std::string text = text_of(table, key, setting.is_switch);
     try {
       setting.set(plan, text);
     } catch (const Error& error) {
-      table.reject(setting.name, fmt::format("cannot be used: {}", error.what()));
+      table.reject(key, fmt::format("cannot be used: {}", error.what()));
     }
   }
 }

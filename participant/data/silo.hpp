@@ -31,8 +31,6 @@ class Silo {
   const Schema& schema() const { return schema_; }
   const FoldRows& fold(Fold fold) const { return folds_.at(static_cast<std::size_t>(fold)); }
   Unit unit() const { return schema_.customer.empty() ? Unit::row : Unit::customer; }
-  /// Whether a unit keeps its fold when the data is edited.
-  bool has_stable_folds() const { return !schema_.customer.empty() || !schema_.id.empty(); }
 
  private:
   Schema schema_;
