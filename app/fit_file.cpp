@@ -121,7 +121,7 @@ std::string fit_file(const FitJob& job) {
   Random random = Random::seeded(fmt::format("labels {}", job.options.seed));
   hide_labels(data.table, job.labelled, random);
   const Stopwatch watch;
-  const Fitted fitted = start ? Fitted{refine(*start, data.table, job.correction, job.options.seed)}
+  const Fitted fitted = start ? Fitted{refine(*start, data.table, job.correction, job.options.seed).learned}
                               : fit_alone(data.schema, data.table, job.options);
   const Seconds seconds = watch.elapsed();
   const std::string model = to_text({data.schema, fitted.learned.scorer, fitted.learned.threshold});

@@ -36,7 +36,7 @@ class HistogramSource {
 };
 
 struct Growth {
-  int depth = 5;
+  int depth = 1;
   double ridge = 1;         // Added to a leaf's weight.
   double least_weight = 1;  // Of a leaf.
   double most_value = 5;    // Of a leaf, before the rate.

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int kTreesPerSubsample = 10;
 constexpr int kPatience = 30;      // In trees.
-constexpr double kChance = 2;      // A difference in log-likelihood that shows nothing.
 constexpr double kLevelPrior = 5;  // In rows of the rarer class.
 
 /// The subsample that some trees are grown on.
@@ -109,6 +108,7 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
   }
   std::vector<float> log_odds = scores_of({sum}, examples.rows());
   const double rows = rows_for(examples);
+  const Growth growth{.depth = boosting.depth, .rate = boosting.rate};
   Trees all = columns;
   std::vector<float> checked = scores_of({sum}, boosting.validation.rows());
   double least_loss = log_loss(boosting.validation, checked);
@@ -119,12 +119,12 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
     std::vector<float> picked(picks.size());
     std::ranges::transform(picks, picked.begin(), [&](const Pick& pick) { return log_odds[pick.row]; });
     columns.trees = boost(take_columns(examples, picks, columns), std::move(picked),
-                          std::min(kTreesPerSubsample, boosting.trees - done), {.rate = boosting.rate});
+                          std::min(kTreesPerSubsample, boosting.trees - done), growth);
     all.trees.insert(all.trees.end(), columns.trees.begin(), columns.trees.end());
     add_scores({columns}, boosting.validation.rows(), checked);
     const double loss = log_loss(boosting.validation, checked);
     least_loss = std::min(least_loss, loss);
-    if (loss < least_loss + kChance) kept = static_cast<int>(all.trees.size());
+    if (loss < least_loss + kChance || done < boosting.least_trees) kept = static_cast<int>(all.trees.size());
   }
   all.trees.resize(kept);
   sum.weights.push_back(1);
@@ -150,7 +150,7 @@ Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, int t
   // The more of the labels the pilot leaves unexplained, the more rows a leaf needs to be more than noise.
   const Growth growth{.depth = 40,
                       .ridge = 0,
-                      .least_weight = std::max(1.0, log_loss(examples, log_odds) / 2000),
+                      .least_weight = std::max(1.0, log_loss(examples, log_odds) / 1000),
                       .rate = 1.0 / trees,
                       .shares = true};
   tbb::parallel_for(0, trees, [&](int tree) {

@@ -5,8 +5,12 @@
 
 namespace hanse {
 
+inline constexpr double kChance = 2;  // A difference in log-likelihood that shows nothing.
+
 struct Boosting {
   int trees = 200;
+  int least_trees = 20;  // Unlucky validation rows must not leave a flat model.
+  int depth = 5;
   double rate = 0.1;
   const Scorer* start = nullptr;  // The trees correct this model, and may split on its score.
   Examples validation;            // With any rows, only the trees that do not clearly harm their likelihood are kept.

@@ -3,11 +3,6 @@
 #include "participant/local/local_trainer.hpp"
 
 namespace hanse {
-namespace {
-
-constexpr int kLeastTrees = 20;  // Unlucky validation rows must not leave a flat model.
-
-}  // namespace
 
 void check(const FitOptions& options) {
   const Recipe& recipe = options.recipe;
@@ -38,7 +33,7 @@ Fitted fit_alone(const Schema& schema, const Table& table, const FitOptions& opt
   Learner last(table.rows(), schema.inputs(), options.seed);
   task.exact = true;
   if (task.model == ModelKind::boosted && task.sampling == Sampling::none)
-    task.boosting.trees = std::max(kLeastTrees, count_trees(fitted.learned.scorer));
+    task.boosting.trees = count_trees(fitted.learned.scorer);
   fitted.learned.scorer = last.fit(Examples::of(table), task);
   fitted.coefficients = last.coefficients();
   fitted.last_fit_seconds = watch.elapsed();

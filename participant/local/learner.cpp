@@ -111,15 +111,18 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
   const bool thinned = counts[0] + counts[1] > 3 * rows;
   Subsample some;
   if (thinned) {
+    const int rounds = theta.empty() ? 2 : 1;
     if (theta.empty()) {
       some = take(examples, pick_by_class(examples, {rows / 2, rows / 2}, seed_));
       theta = fit_linear({some.examples(), &design(), loss, 100}).theta;
     }
-    std::vector<float> log_odds = scores_of(scorer(), examples.rows());
-    // Beyond the margin a row has no loss at all, and this puts the margin where a logistic residual fades.
-    if (loss == Loss::squared_hinge) std::ranges::for_each(log_odds, [](float& value) { value *= 4; });
-    some = take(examples, pick_informative(examples, log_odds, rows, seed_));
-    theta = fit_linear({some.examples(), &design(), loss}, theta).theta;
+    for (int round = 0; round < rounds; ++round) {
+      std::vector<float> log_odds = scores_of(scorer(), examples.rows());
+      // Beyond the margin a row has no loss at all, and this puts the margin where a logistic residual fades.
+      if (loss == Loss::squared_hinge) std::ranges::for_each(log_odds, [](float& value) { value *= 4; });
+      some = take(examples, pick_informative(examples, log_odds, rows, seed_));
+      theta = fit_linear({some.examples(), &design(), loss}, theta).theta;
+    }
   }
   if (task.exact || !thinned) {
     const auto labelled = [&](std::size_t row) { return examples.labels[row] != Label::unlabelled; };

@@ -7,8 +7,13 @@
 
 namespace hanse {
 
-/// Sets the model to the bank's own fraud rate, and adds as much of a correction as validation rows bear out.
-/// The correction is `boosted` or `logistic`. A bank that lacks a class gets the model back as it is.
-Learned refine(const Model& start, const Table& table, ModelKind correction, std::uint64_t seed);
+struct Refined {
+  Learned learned;
+  std::optional<Scorer> alone;  // The bank's own boosted trees, which owe nothing to the start.
+};
+
+/// Sets the model to the bank's own fraud rate and adds a `logistic` or a `boosted` correction. The latter is then
+/// averaged with the bank's own trees. A bank that lacks a class gets the model back as it is.
+Refined refine(const Model& start, const Table& table, ModelKind correction, std::uint64_t seed);
 
 }  // namespace hanse
