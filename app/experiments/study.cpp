@@ -34,6 +34,7 @@ Trial Study::run(const std::string& name, const Table& training, const FitOption
 
 void Study::publish(const std::string& title, const Html& body, const std::string& csv) const {
   std::vector<Fact> facts;
+  facts.reserve(rows_.circumstances.size());
   for (const auto& [name, value] : rows_.circumstances) facts.push_back({name, value});
   const Page page{title, "From exact rows held in one place. It is not a private release.",
                   body + section("Data", fact_list(facts))};

@@ -14,6 +14,8 @@ using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 using Vector = Eigen::VectorXd;
 
 constexpr double kLongestStep = 2;  // In standard deviations of the change in the log-odds.
+// Most genuine rows lie just outside the margin, where the curvature does not see them, and a longer step lets them in.
+constexpr double kLongestNoisedHingeStep = 0.15;
 constexpr int kMostExactRounds = 50;
 
 Eigen::Index width_of(const Logistic& fit) { return static_cast<Eigen::Index>(fit.theta.size()); }
@@ -150,8 +152,10 @@ double newton_step(Logistic& fit, std::span<const Slope> slopes, double reach) {
   const Vector gradient = whitening_of(fit) * slopes.back().gradient / fit.curvature;
   const Vector step = corrected_curvature(fit, slopes).ldlt().solve(gradient);
   const double length = std::sqrt(std::max(step.dot(gradient), 1e-300));
+  const double longest =
+      fit.loss == Loss::squared_hinge && slopes.back().variance > 0 ? kLongestNoisedHingeStep : kLongestStep;
   Eigen::Map<Vector>(fit.theta.data(), width_of(fit)) +=
-      whitening_of(fit).transpose() * step * reach * std::min(1.0, kLongestStep / length);
+      whitening_of(fit).transpose() * step * reach * std::min(1.0, longest / length);
   return length;
 }
 

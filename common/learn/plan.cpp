@@ -56,7 +56,7 @@ Setting choice(std::string name, std::string_view help) {
 }
 
 template <auto... Path>
-Setting number(std::string name, std::string help, double least, double most) {
+Setting number(std::string name, std::string_view help, double least, double most) {
   static const std::tuple kLimits(std::move(name), least, most);
   const auto set = [](Plan& plan, std::string_view text) {
     const auto& [setting, low, high] = kLimits;
@@ -67,19 +67,19 @@ Setting number(std::string name, std::string help, double least, double most) {
       value = count_within(text, setting, low, high);
     }
   };
-  return {.name = std::get<0>(kLimits), .help = std::move(help), .set = set, .get = [](const Plan& plan) {
+  return {.name = std::get<0>(kLimits), .help = std::string(help), .set = set, .get = [](const Plan& plan) {
             return fmt::to_string(member<Path...>(plan));
           }};
 }
 
 template <auto... Path>
-Setting toggle(std::string name, std::string help) {
+Setting toggle(std::string name, std::string_view help) {
   static const std::string kName = std::move(name);
   const auto set = [](Plan& plan, std::string_view text) {
     if (text != "true" && text != "false") fail("{} is '{}': it must be true or false", kName, text);
     member<Path...>(plan) = text == "true";
   };
-  return {.name = kName, .help = std::move(help), .is_switch = true, .set = set, .get = [](const Plan& plan) {
+  return {.name = kName, .help = std::string(help), .is_switch = true, .set = set, .get = [](const Plan& plan) {
             return fmt::to_string(member<Path...>(plan));
           }};
 }

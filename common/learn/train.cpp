@@ -207,9 +207,13 @@ Rough svm(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe,
   const double signal = strength(inquiry, inquiry.left(), scaling.counts, inputs.size());
   if (signal < kLeastStrength && inquiry.is_private()) return logistic(inquiry, inputs, recipe, {scaling});
   Logistic fit = pilot_from_histograms(inquiry, kFeatureShare * inquiry.left(), inputs, recipe, scaling);
+  if (inquiry.is_private()) {  // Noised hinge steps must be short, so logistic ones come most of the way.
+    Inquiry part = inquiry.part(0.6 * inquiry.left(), 0, {});
+    descend(fit, part, newton_rounds(signal));
+  }
   if (fit.sampling != Sampling::under) fit.sampling = Sampling::none;
   switch_to_hinge(fit, inquiry, 0.04 * inquiry.left());
-  descend(fit, inquiry, newton_rounds(signal));
+  descend(fit, inquiry, 2);
   return {rough_log_odds(fit), 0.7};
 }
 
