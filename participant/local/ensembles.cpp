@@ -137,23 +137,23 @@ int count_trees(const Scorer& boosted) {
 }
 
 // A few boosted trees show which genuine rows lie near the frauds. The forest sees all of those and some of the rest.
-Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, int trees, std::uint64_t seed) {
+Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, const Forest& options, std::uint64_t seed) {
   const Scorer pilot = fit_boosted(examples, inputs, {.trees = 2 * kTreesPerSubsample, .rate = 0.3}, seed);
   const std::vector<float> log_odds = scores_of(pilot, examples.rows());
   Trees forest = columns_for(examples, inputs);
   forest.shares = true;
-  forest.trees.resize(trees);
+  forest.trees.resize(options.trees);
   const Subsample sample =
       take_columns(examples, pick_informative(examples, log_odds, rows_for(examples), ~seed), forest);
   const BinnedRows binned(sample.table.inputs);
   const auto tries = static_cast<std::size_t>(std::ceil(std::sqrt(binned.columns())));
   // The more of the labels the pilot leaves unexplained, the more rows a leaf needs to be more than noise.
-  const Growth growth{.depth = 40,
+  const Growth growth{.depth = options.depth,
                       .ridge = 0,
                       .least_weight = std::max(1.0, log_loss(examples, log_odds) / 1000),
-                      .rate = 1.0 / trees,
+                      .rate = 1.0 / options.trees,
                       .shares = true};
-  tbb::parallel_for(0, trees, [&](int tree) {
+  tbb::parallel_for(0, options.trees, [&](int tree) {
     const std::uint64_t key = (seed + 1) * 1000 + 2 * tree;
     RowHistograms source(binned, resample(sample, key), tries, key + 1);
     forest.trees[tree] = grow(source, source.total(), growth);

@@ -23,8 +23,11 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
 /// How many trees such a scorer has.
 int count_trees(const Scorer& boosted);
 
-inline constexpr int kForestTrees = 100;
+struct Forest {
+  int trees = 100;
+  int depth = 40;
+};
 
-Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, int trees, std::uint64_t seed);
+Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, const Forest& options, std::uint64_t seed);
 
 }  // namespace hanse

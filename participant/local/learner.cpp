@@ -10,7 +10,8 @@
 namespace hanse {
 namespace {
 
-constexpr int kMemberTrees = 30;
+constexpr Forest kMemberForest{.trees = 20, .depth = 7};
+constexpr Boosting kMemberBoosting{.trees = 30, .rate = 0.3};
 constexpr double kRateRows = 1e5;  // Of each class, to set a rebalanced model's level on.
 
 bool is_sampled(Sampling sampling) { return sampling != Sampling::none && sampling != Sampling::automatic; }
@@ -79,10 +80,9 @@ Scorer Learner::classify(const Examples& examples, const Task& task) {
   const std::uint64_t key = (seed_ << 20) + 1000 * draws_;
   switch (task.model) {
     case ModelKind::forest:
-      return fit_forest(examples, inputs_, task.member ? kMemberTrees : kForestTrees, key);
+      return fit_forest(examples, inputs_, task.member ? kMemberForest : Forest{}, key);
     case ModelKind::boosted:
-      return fit_boosted(examples, inputs_, task.member ? Boosting{.trees = kMemberTrees, .rate = 0.3} : task.boosting,
-                         key);
+      return fit_boosted(examples, inputs_, task.member ? kMemberBoosting : task.boosting, key);
     case ModelKind::lda:
     case ModelKind::qda:
       return fit(task.model, class_products(examples, design().features));
@@ -117,10 +117,11 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
       theta = fit_linear({some.examples(), &design(), loss, 100}).theta;
     }
     for (int round = 0; round < rounds; ++round) {
-      std::vector<float> log_odds = scores_of(scorer(), examples.rows());
+      const bool guided = !task.guide.empty() && !is_sampled(task.sampling);
+      std::vector<float> log_odds = guided ? std::vector<float>() : scores_of(scorer(), examples.rows());
       // Beyond the margin a row has no loss at all, and this puts the margin where a logistic residual fades.
       if (loss == Loss::squared_hinge) std::ranges::for_each(log_odds, [](float& value) { value *= 4; });
-      some = take(examples, pick_informative(examples, log_odds, rows, seed_));
+      some = take(examples, pick_informative(examples, guided ? task.guide : log_odds, rows, seed_));
       theta = fit_linear({some.examples(), &design(), loss}, theta).theta;
     }
   }

@@ -19,6 +19,7 @@ struct Task {
   bool exact = false;           // Otherwise a linear fit stops at an informative subsample of a large table.
   bool member = false;          // One of many in an average, so it has fewer trees.
   Boosting boosting;
+  std::span<const float> guide;  // The rows' log-odds under a similar model, where they are already known.
 };
 
 /// Between fits it keeps its columns and its last solutions, so that similar rows are quick to fit again.

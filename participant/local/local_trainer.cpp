@@ -92,6 +92,7 @@ Scorer LocalTrainer::fit(const Lesson& lesson) {
   Task task = task_;
   task.model = lesson.model;
   task.member = lesson.undersampled;
+  task.guide = taught_;
   // Rebalanced rows have another fraud rate, so the validation rows cannot judge their trees.
   if (task.sampling == Sampling::none) task.boosting.validation = validation();
   if (lesson.undersampled) task.sampling = Sampling::under;
@@ -121,7 +122,7 @@ ScoreHistogram LocalTrainer::validate(const Scorer& scorer, double /*share*/) {
 }
 
 Adopted LocalTrainer::adopt(const Scorer& teacher, const Adoption& adoption) {
-  const std::vector<float> log_odds = scores_of(teacher, examples().rows());
+  const std::vector<float>& log_odds = taught_ = scores_of(teacher, examples().rows());
   const auto least = static_cast<float>(logit(adoption.confidence));
   std::array<std::vector<std::uint32_t>, 2> candidates;
   std::array<double, 2> before{counts_.genuine + (adoption.by_class ? 0 : counts_.frauds), counts_.frauds};
@@ -157,6 +158,7 @@ void LocalTrainer::narrow(const Scorer& stage, float cut) {
   folds_.training = survivors_.labels;
   if (!weights_.empty()) weights_ = std::move(left.weights);
   pool_.clear();
+  taught_.clear();
   adopted_.clear();
 }
 

@@ -44,6 +44,7 @@ class LocalTrainer : public Trainer {
 
   std::vector<std::uint32_t> pool_;
   std::vector<Pick> adopted_;
+  std::vector<float> taught_;  // Each row's log-odds under the last teacher.
   Adopted counts_;
   float adopted_weight_ = 1;
   std::vector<float> weights_;  // Empty while that is one.
