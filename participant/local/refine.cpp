@@ -50,7 +50,9 @@ class Refiner : public LocalTrainer {
     const Scorer start = at_true_rate(start_->scorer, examples);
     if (correction == ModelKind::logistic) return with_linear_correction(start, examples);
     const std::vector<Input> inputs = start_->schema.inputs();
-    const Boosting mending{mending_trees_, 0, kCorrectionDepth, Boosting{}.rate, &start, checks};
+    // A few validation frauds cannot show that a correction is noise, so it gets a tree for every two frauds at most.
+    const auto most = static_cast<int>(std::ranges::min(examples.counts()) / 2);
+    const Boosting mending{std::min(mending_trees_, most), 0, kCorrectionDepth, Boosting{}.rate, &start, checks};
     const Scorer mended = fit_boosted(examples, inputs, mending, seed_);
     alone_ = fit_boosted(examples, inputs, {.trees = own_trees_, .validation = checks}, seed_);
     mending_trees_ = count_trees(mended);
