@@ -72,7 +72,8 @@ class Case:
                 subprocess.check_output([HANSE, "evaluate", f"{out}/model.json", self.files[1], "--json"])
             )
         for part in parts:
-            self.show(method, f"hanse {part}", *seconds[part].values(), found["metrics"]["average_precision"])
+            wall, cpu = seconds[part].values()
+            self.show(method, f"hanse {part}", wall, cpu, found["metrics"]["average_precision"])
 
     def classifier(self, method: str) -> None:
         self.hanse(method, ["--model", method])
