@@ -78,6 +78,9 @@ void add_simulate(CLI::App& app) {
   const auto simulation = std::make_shared<Simulation>();
   auto& command = *app.add_subcommand("simulate", "Play one file as several banks, and report what each ε costs");
   add_simulation_flags(command, simulation);
+  command.add_flag_function(
+      "--refine,!--no-refine", [=](std::int64_t count) { simulation->refine = count > 0; },
+      "Refine the shared model at each bank (default: up to a million training rows)");
   command.callback([=] {
     run_observed(*simulation,
                  [&](const Observer& observer) { return trade_off_text(simulate(*simulation, observer)); });

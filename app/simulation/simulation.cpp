@@ -13,6 +13,13 @@
 namespace hanse {
 namespace {
 
+// Two sets of boosted trees a bank take as long as the whole default sweep.
+bool is_quick_to_refine(const std::vector<NamedSilo>& banks) {
+  std::size_t rows = 0;
+  for (const NamedSilo& bank : banks) rows += bank.silo->fold(Fold::train).table.size();
+  return rows <= 1'000'000;
+}
+
 /// The pooled model, then each bank's own.
 std::vector<Model> train_baselines(const std::vector<NamedSilo>& banks, const Recipe& recipe, std::uint64_t seed,
                                    const Observer& observer) {
@@ -69,9 +76,11 @@ Results simulate(const Simulation& simulation, const Observer& observer) {
                   .spending = outcome.spending};
   results.circumstances.push_back(
       {"seed", simulation.seed ? std::to_string(*simulation.seed) : "none: the noise is secret"});
-  observer.progress("Refining the shared model at each bank");
-  Method& method = results.methods.front();
-  method.joining = measure_joining(method, banks.silos, std::span(baselines).subspan(1), test_rows, random());
+  if (simulation.refine.value_or(is_quick_to_refine(banks.silos))) {
+    observer.progress("Refining the shared model at each bank");
+    Method& method = results.methods.front();
+    method.joining = measure_joining(method, banks.silos, std::span(baselines).subspan(1), test_rows, random());
+  }
   observer.progress("Writing the report");
   write_results(out.draft(), results);
   out.publish();

@@ -17,7 +17,8 @@ struct Simulation {
   std::string split;  // "random", "uneven" or "by:COLUMN".
   std::optional<std::size_t> banks;
   std::optional<std::uint64_t> seed;
-  double labelled = 1;  // The share of the training rows that keep their labels.
+  double labelled = 1;         // The share of the training rows that keep their labels.
+  std::optional<bool> refine;  // Whether each bank also grows trees on the shared model. By default, if that is quick.
   Plan plan{.epsilons = {0.1, 0.25, 0.5, 1, 2, 4, 8}, .repeats = 5};
   std::filesystem::path out;
 };

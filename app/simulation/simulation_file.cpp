@@ -15,6 +15,7 @@ Simulation read_simulation_file(const std::filesystem::path& path) {
   file.read("banks", simulation.banks);
   file.read("seed", simulation.seed);
   file.read("labelled", simulation.labelled);
+  file.read("refine", simulation.refine);
   file.read("out", simulation.out);
   read_plan(file, simulation.plan);
   file.finish();
