@@ -13,7 +13,7 @@ from sets import FLAGS, simulate_command
 
 def prospects(sets: Path, name: str, seed: int) -> dict[str, dict[str, float]]:
     with tempfile.TemporaryDirectory() as folder:
-        flags = ["--split", "uneven", "--epsilon", "1", "--repeats", "1", "--seed", str(seed)]
+        flags = ["--refine", "--split", "uneven", "--epsilon", "1", "--repeats", "1", "--seed", str(seed)]
         subprocess.run(simulate_command(sets, name, Path(folder), flags), check=True, capture_output=True)
         return dict(json.loads(Path(folder, "results.json").read_text())["methods"][0]["joining"]["banks"])
 
