@@ -21,7 +21,7 @@ class Seat : public Source {
   Seat(std::uint32_t run, std::size_t banks, const std::function<void(std::uint32_t, Source&)>& learn)
       : run_(run), banks_(banks), thread_([this, &learn] { work(learn); }) {}
 
-  ~Seat() override {
+  ~Seat() override {  // NOLINT(bugprone-exception-escape): posting fails only if the count overflows.
     abandoned_ = true;
     answered_.post();
   }

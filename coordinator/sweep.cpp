@@ -40,6 +40,7 @@ class Rounds {
     }
     const std::vector<BankAnswers> answers = banks_->ask(asked);
     std::vector<Estimate> estimates;
+    estimates.reserve(batch.size());
     for (std::size_t q = 0; q < batch.size(); ++q) {
       estimates.push_back(estimate(batch[q], batch[origins[q]], answers, places[origins[q]]));
     }
@@ -110,6 +111,7 @@ std::vector<BankScores> evaluate(Inquiry& inquiry, const Trained& trained) {
   *std::ranges::min_element(edges, {}, [&](float edge) { return std::abs(edge - threshold); }) = threshold;
   const Estimate answer = inquiry.ask(score_query(trained.scorer, edges, Fold::test, Purpose::evaluation), 1);
   std::vector<BankScores> scores;
+  scores.reserve(answer.by_bank.size());
   for (const auto& counts : answer.by_bank) {
     scores.push_back({.histogram = score_histogram(edges, counts, answer.variance / answer.by_bank.size())});
   }
