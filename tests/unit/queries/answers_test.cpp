@@ -139,7 +139,7 @@ TEST(Sums, ALocalFitIsWhereThePenaltyBalancesTheGradient) {
 }
 
 TEST(Query, IsRefusedWithItsCause) {
-  const auto refusal = [](auto body) {
+  const auto refusal = [](const auto& body) {
     return [=] { check(Query{.cost = to_epsilon(1), .body = body}, testing::small_schema()); };
   };
   EXPECT_THAT(refusal(Moments{.clip = 0}), ThrowsMessage<Error>(HasSubstr("the clip is 0")));
