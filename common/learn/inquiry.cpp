@@ -91,8 +91,7 @@ double Inquiry::deviation(double share, Norms sensitivity, Fold fold) const {
   const double cost =
       share * std::visit([](auto amount) { return amount.value(); }, (*budget_)[static_cast<int>(fold)]);
   const double variance = is_gaussian() ? 1 / (2 * cost) : 2 / (cost * cost);
-  return (fold == Fold::train ? units_.clip : 1) * pick(sensitivity) *
-         std::sqrt(variance * static_cast<double>(banks()));
+  return (fold == Fold::train ? units_.clip : 1) * pick(sensitivity) * std::sqrt(variance * source_->noises(fold));
 }
 
 double Inquiry::share_for(double wanted, Norms sensitivity) const {

@@ -11,8 +11,8 @@ namespace hanse {
 /// The answers to one query, in real units.
 struct Estimate {
   std::vector<double> sum;
-  std::vector<std::vector<double>> by_bank;
-  double variance = 0;  // Of the noise in each value of the sum.
+  std::vector<std::vector<double>> by_bank;  // Empty where the banks masked their answers.
+  double variance = 0;                       // Of the noise in each value of the sum.
 
   void add(std::vector<double> bank, double bank_variance);
   double deviation() const { return std::sqrt(variance); }
@@ -25,6 +25,8 @@ class Source {
   virtual std::vector<Estimate> ask(std::vector<Query> batch) = 0;
   /// How many banks answered last.
   virtual std::size_t banks() const = 0;
+  /// How many times a query's whole noise is in a sum over this fold: fewer than the banks where each adds a share.
+  virtual double noises(Fold /*fold*/) const { return static_cast<double>(banks()); }
 };
 
 /// The size of a unit's contribution in both norms, since which one counts depends on the mechanism.

@@ -43,6 +43,12 @@ struct Multistage {
   bool operator==(const Multistage&) const = default;
 };
 
+/// The further choices that a sweep compares with a recipe's own. Whatever trains a single model refuses them.
+struct Rivals {
+  std::vector<ModelKind> models;
+  std::vector<Mechanism> mechanisms;
+};
+
 /// How one model is trained.
 struct Recipe {
   ModelKind model = ModelKind::logistic;
@@ -54,6 +60,7 @@ struct Recipe {
   SelfTraining self_training;
   bool cascade = false;
   Multistage multistage;
+  Rivals rivals;
 };
 
 /// Refuses settings that contradict each other.
@@ -64,13 +71,20 @@ void check_private(const Recipe& recipe);
 inline constexpr double kLeastRunEpsilon = 0.01;
 inline constexpr std::size_t kMostRuns = 1000;
 
-/// A sweep trains `repeats` models for each of `epsilons`.
+/// A sweep trains `repeats` models for each of `epsilons`, by each of its methods.
 struct Plan {
   Recipe recipe;
   std::vector<double> epsilons{1};
   std::uint32_t repeats = 1;
   double alert_rate = 0.01;  // The share of rows that investigators can review.
+  bool secure_aggregation = false;
+  std::uint32_t honest = 0;  // How many banks each simulated bank assumes honest. 0 is all but one.
 };
+
+/// A plan without rivals for each model under each mechanism, in the order given.
+std::vector<Plan> methods_of(const Plan& plan);
+/// Refuses a plan if a federation cannot follow one of its methods.
+void check_private(const Plan& plan);
 
 struct Setting {
   std::string name;  // The flag without its dashes, and the TOML key.
