@@ -3,12 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "common/base/names.hpp"
+
+struct ArrowArrayStream;
 
 namespace hanse {
 
@@ -42,10 +45,15 @@ struct Mapping {
   std::map<std::string, std::map<std::string, std::vector<std::string>>> levels;
 };
 
+/// Fills `out` with a table from its first row, or throws. It may be called several times, on the reader's thread.
+/// The stream's own callbacks are called one at a time, on any thread.
+using OpenStream = std::function<void(ArrowArrayStream* out)>;
+
 struct DataFile {
-  std::filesystem::path path;  // Plain or gzip. "-" is standard input.
+  std::filesystem::path path;  // CSV, plain or gzip, Parquet, or a folder of such parts. "-" is standard input.
   CsvFormat format;
   Mapping mapping;
+  OpenStream stream;  // A table in memory. With one, `path` is only its name in messages.
 };
 
 /// Reads the keys encoding, separator, decimal, date_order, skip_lines, header and missing.
