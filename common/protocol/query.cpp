@@ -27,14 +27,12 @@ Shape shape(const Gradient& gradient, Mechanism /*mechanism*/) {
   return {entries(gradient.design, gradient.curvature), {kVectorSteps}, gradient.clip / kVectorSteps};
 }
 
-// A unit adds at most the clip to each axis, and at worst to one cell of it.
+// A unit adds at most the clip to each axis over all groups, and at worst to one cell of it.
 Shape shape(const Histogram& histogram, Mechanism mechanism) {
-  std::size_t size = 0;
-  for (const Axis& axis : histogram.axes) size += 2 * axis.cells();
   const auto axes = static_cast<std::int64_t>(histogram.axes.size());
   const std::int64_t steps =
       mechanism == Mechanism::laplace ? axes * kWeightSteps : round_up(std::sqrt(axes) * kWeightSteps);
-  return {size, {steps}, histogram.clip / kWeightSteps};
+  return {histogram.groups() * histogram.group_size(), {steps}, histogram.clip / kWeightSteps};
 }
 
 // One unit moves the minimiser by clip / penalty, and each of two fits ends within tolerance / penalty of its own.
@@ -83,9 +81,16 @@ void check_body(const Gradient& gradient, std::span<const Input> inputs) {
 void check_body(const Histogram& histogram, std::span<const Input> inputs) {
   check_within(histogram.axes.size(), 1, kMostFeatures, "the number of a histogram's axes");
   check(histogram.scorer, inputs);
+  check_within(histogram.parts.size(), 0, kMostFeatures, "the number of a histogram's parts");
+  for (const Scorer& part : histogram.parts) check(part, inputs);
+  const std::size_t columns = inputs.size() + histogram.parts.size();
+  if (!histogram.tree.empty()) check(histogram.tree, columns);
+  for (const Node& node : histogram.tree) {
+    if (node.is_leaf()) check_within(node.value, 0, kMostGroups - 1, "a leaf's group");
+  }
   for (const Axis& axis : histogram.axes) {
-    if (axis.input >= inputs.size()) fail("an axis reads input {} of {}", *axis.input, inputs.size());
-    const std::size_t levels = axis.input ? inputs[*axis.input].levels.size() : 0;
+    if (axis.input >= columns) fail("an axis reads column {} of {}", *axis.input, columns);
+    const std::size_t levels = axis.input && axis.input < inputs.size() ? inputs[*axis.input].levels.size() : 0;
     if (axis.levels != levels) fail("an axis has {} levels and its input has {}", axis.levels, levels);
     check_within(axis.edges.size(), 0, levels > 0 ? 0 : kMostEdges, "the number of an axis's edges");
     check_ascending(axis.edges, "an axis's edge");
@@ -121,12 +126,15 @@ void check_selection(const Selection& selection, const Body& body) {
   if constexpr (std::is_same_v<Body, Gradient>) {
     if (body.loss != Loss::logistic) fail("optimal subsampling is for the logistic loss only");
   }
-  if constexpr (std::is_same_v<Body, Gradient> || std::is_same_v<Body, LocalFit>) {
-    check_scale(selection.importance->tau, "the subsampling threshold");
-    check_scale(selection.importance->cap, "the cap on a vector's norm");
-    check_matrix(selection.importance->metric, body.design);
+  check_scale(selection.importance->tau, "the subsampling threshold");
+  check_scale(selection.importance->cap, "the cap on a vector's norm");
+  if constexpr (std::is_same_v<Body, Moments>) {
+    fail("moments cannot use optimal subsampling");
+  } else if constexpr (std::is_same_v<Body, Histogram>) {
+    if (!body.residuals || !selection.importance->metric.empty())
+      fail("optimal subsampling in a histogram needs residuals, and takes no matrix");
   } else {
-    fail("only a gradient or a local fit can use optimal subsampling");
+    check_matrix(selection.importance->metric, body.design);
   }
 }
 
@@ -134,7 +142,7 @@ void check_measures(const Histogram& histogram, const Selection& selection, cons
   if (std::ranges::none_of(histogram.axes, [](const Axis& axis) { return axis.measure.has_value(); })) return;
   if (schema.time.empty() || schema.amount.empty()) fail("a measure of the log needs a time and an amount column");
   if (selection.rates != Selection().rates || selection.weights != Selection().weights || selection.pseudo_labels ||
-      !selection.sieves.empty())
+      !selection.sieves.empty() || histogram.residuals || !histogram.tree.empty())
     fail("a measure of the log counts every row alike");
   for (const Axis& axis : histogram.axes) {
     if (!axis.measure || axis.measure > LogMeasure::months || axis.input)
@@ -143,6 +151,18 @@ void check_measures(const Histogram& histogram, const Selection& selection, cons
 }
 
 }  // namespace
+
+std::size_t Histogram::groups() const {
+  float last = 0;
+  for (const Node& node : tree) last = node.is_leaf() ? std::max(last, node.value) : last;
+  return static_cast<std::size_t>(last) + 1;
+}
+
+std::size_t Histogram::group_size() const {
+  std::size_t size = 0;
+  for (const Axis& axis : axes) size += 2 * axis.cells();
+  return size;
+}
 
 // A row's weight is at most 1 and its loss at θ = 0 is under 32, so no iterate of a descent is longer than
 // √(64·rows / penalty). Each log-odds then has a rounding error under (width + 2)·2⁻⁵³·longest·‖θ‖, and moves its
@@ -158,11 +178,12 @@ void check(const Query& query, const Schema& schema) {
   check_known(query.purpose, "purpose");
   check_known(query.fold, "fold");
   check(query.cost);
-  check_labelling(query.selection, schema.inputs());
+  const std::vector<Input> inputs = schema.inputs();
+  check_labelling(query.selection, inputs);
   std::visit(
       [&](const auto& body) {
         check_scale(body.clip, "the clip");
-        check_body(body, schema.inputs());
+        check_body(body, inputs);
         check_selection(query.selection, body);
       },
       query.body);

@@ -42,7 +42,7 @@ struct Sieve {
 struct Selection {
   std::array<float, 2> rates{1, 1};    // The chance that a genuine row and a fraud stay. Sums are not corrected for it.
   std::array<float, 2> weights{1, 1};  // Of a genuine row and of a fraud.
-  std::optional<Importance> importance;  // Gradient and LocalFit only.
+  std::optional<Importance> importance;  // Where there are residuals. In a histogram, ‖x‖ is the cap.
   std::optional<PseudoLabels> pseudo_labels;
   std::vector<Sieve> sieves;  // They see pseudo-labels as labels.
 };
@@ -87,7 +87,7 @@ enum class LogMeasure : std::uint8_t { amount, month, rows_in_month, rows, month
 
 /// A number's cells lie between its edges, and a last one is for missing values. A category's cells are its levels.
 struct Axis {
-  std::optional<std::uint32_t> input;  // None: the scorer's log-odds.
+  std::optional<std::uint32_t> input;  // A column of the histogram. None: the scorer's log-odds.
   std::vector<float> edges;
   std::uint32_t levels = 0;
   std::optional<LogMeasure> measure;  // In place of an input. Every row then counts as genuine, labelled or not.
@@ -95,11 +95,20 @@ struct Axis {
   std::size_t cells() const { return levels > 0 ? levels : edges.size() + 2; }
 };
 
-/// For each axis in turn, the weight of the genuine rows in each cell and then that of the frauds.
+/// For each group and each axis in turn, the weight of the genuine rows in each cell and then that of the frauds. Its
+/// columns are the schema's inputs and then the log-odds of each part.
 struct Histogram {
   std::vector<Axis> axes;
   Scorer scorer;
   double clip = 1;  // Of a unit's weight on each axis.
+  /// Weighs a row by the scorer's odds against its label, up to one. The two classes then weigh the same wherever the
+  /// scorer is right, and the log of their ratio is its error.
+  bool residuals = false;
+  std::vector<Scorer> parts;
+  Tree tree;  // Over the columns. A leaf's value is its group, from 0. Without a tree, there is one group.
+
+  std::size_t groups() const;
+  std::size_t group_size() const;
 };
 
 /// The θ that minimises Σ logistic loss(pilot + θ·x) + penalty · ‖θ‖² / 2. The clip is always in the L2 norm.
@@ -123,6 +132,7 @@ inline constexpr std::size_t kMostFeatures = 4096;
 inline constexpr std::size_t kMostWidth = 256;  // Of a vector that meets a matrix or makes one.
 inline constexpr std::size_t kMostSieves = 32;
 inline constexpr std::size_t kMostEdges = 255;
+inline constexpr std::size_t kMostGroups = 128;
 inline constexpr std::size_t kMostValues = std::size_t{1} << 20;  // In an answer.
 inline constexpr double kMostPilot = 30;                          // LocalFit clamps its pilot's log-odds to this.
 

@@ -28,7 +28,7 @@ void serialize(auto& archive, Design& x) { archive(x.features, x.transform); }
 void serialize(auto& archive, Moments& x) { archive(x.design, x.products, x.clip); }
 void serialize(auto& archive, Gradient& x) { archive(x.design, x.scorer, x.curvature, x.clip, x.loss); }
 void serialize(auto& archive, Axis& x) { archive(x.input, x.edges, x.levels, x.measure); }
-void serialize(auto& archive, Histogram& x) { archive(x.axes, x.scorer, x.clip); }
+void serialize(auto& archive, Histogram& x) { archive(x.axes, x.scorer, x.clip, x.residuals, x.parts, x.tree); }
 void serialize(auto& archive, LocalFit& x) { archive(x.design, x.pilot, x.penalty, x.clip); }
 void serialize(auto& archive, Query& x) { archive(x.run, x.sequence, x.purpose, x.fold, x.cost, x.selection, x.body); }
 

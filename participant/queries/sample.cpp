@@ -105,13 +105,17 @@ std::span<const float> Sample::column(std::uint32_t input) {
   return inputs_[input];
 }
 
+Rows Sample::rows() {
+  for (std::uint32_t input = 0; input < inputs_.size(); ++input) column(input);
+  return {inputs_, 0, size()};
+}
+
 std::span<const float> Sample::log_odds() {
   if (scored_) {
     pick(all_log_odds_.data(), positions_, log_odds_);
   } else {
-    for (std::uint32_t input = 0; input < inputs_.size(); ++input) column(input);
     log_odds_.resize(size());
-    score(*pilot_, {inputs_, 0, size()}, log_odds_);
+    score(*pilot_, rows(), log_odds_);
   }
   return log_odds_;
 }

@@ -38,11 +38,14 @@ class Sample {
     return label(i) + (table_->labels[first_ + positions_[i]] == Label::unlabelled ? 2 : 0);
   }
   float coin(std::size_t i) const { return coins_[i]; }
+  std::size_t inputs() const { return inputs_.size(); }
   bool has_groups() const { return !table_->customers.empty(); }
   /// One past the last row of the unit that holds row i.
   std::size_t unit_end(std::size_t i) const;
 
   std::span<const float> column(std::uint32_t input);
+  /// Every column.
+  Rows rows();
   /// Under the pilot that draw() was given.
   std::span<const float> log_odds();
   simd::Vectors vectors(const Design& design);

@@ -21,7 +21,8 @@ constexpr std::size_t kTasks = 16;
 const Scorer* scorer_of(const Moments& /*moments*/) { return nullptr; }
 const Scorer* scorer_of(const Gradient& gradient) { return &gradient.scorer; }
 const Scorer* scorer_of(const Histogram& histogram) {
-  return std::ranges::all_of(histogram.axes, [](const Axis& axis) { return axis.input.has_value(); })
+  return !histogram.residuals &&
+                 std::ranges::all_of(histogram.axes, [](const Axis& axis) { return axis.input.has_value(); })
              ? nullptr
              : &histogram.scorer;
 }

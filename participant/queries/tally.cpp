@@ -103,23 +103,90 @@ void clip_unit(std::span<float> weights, const Bound& bound) {
   for (float& weight : weights) weight = static_cast<float>(static_cast<std::int32_t>(weight * scale));
 }
 
-std::span<float> clipped_weights(Sample::Weights by_class, const Sample& sample, const Bound& bound) {
-  if (!sample.has_groups()) {
-    for (float& weight : by_class) clip_unit({&weight, 1}, bound);
+/// Each row's log-odds against its own label.
+std::span<float> wrongness(Sample& sample) {
+  thread_local std::vector<float> against;
+  const std::span<const float> log_odds = sample.log_odds();
+  against.resize(sample.size());
+  for (std::size_t i = 0; i < sample.size(); ++i)
+    against[i] = static_cast<float>(1 - 2 * sample.label(i)) * log_odds[i];
+  return against;
+}
+
+/// The inverse of a row's chance under optimal subsampling if its coin lets it stay, and otherwise zero.
+float stand_in(const Sample& sample, std::size_t i, const Selection& selection, float importance) {
+  const float chance = std::clamp(importance, 1e-30F, 1.0F);
+  return static_cast<float>(sample.coin(i) < selection.rates[sample.label(i)] * chance) / chance;
+}
+
+void weigh_by_residuals(std::span<float> weights, const Selection& selection, Sample& sample) {
+  const std::span<float> errors = wrongness(sample);
+  probabilities(errors, errors);
+  const std::optional<Importance>& importance = selection.importance;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    float odds = errors[i] / std::max(errors[i], 1 - errors[i]);
+    if (importance) odds *= stand_in(sample, i, selection, errors[i] * importance->cap / importance->tau);
+    weights[i] *= odds;
+  }
+}
+
+std::span<float> cell_weights(const Histogram& histogram, const Selection& selection, Sample& sample,
+                              const std::optional<Bound>& bound) {
+  Sample::Weights by_class = Sample::weights_of(selection);
+  if (bound && !sample.has_groups() && !histogram.residuals) {
+    for (float& weight : by_class) clip_unit({&weight, 1}, *bound);
     return class_weights(by_class, sample);
   }
   const std::span<float> weights = class_weights(by_class, sample);
-  for (std::size_t i = 0, end = 0; i < sample.size(); i = end) {
+  if (histogram.residuals) weigh_by_residuals(weights, selection, sample);
+  for (std::size_t i = 0, end = 0; bound && i < sample.size(); i = end) {
     end = sample.unit_end(i);
-    clip_unit(weights.subspan(i, end - i), bound);
+    clip_unit(weights.subspan(i, end - i), *bound);
   }
   return weights;
 }
 
-/// Writes the place in the sums of each row on this axis, whose cells start at `first`.
-void find_places(const Axis& axis, std::int32_t first, Sample& sample, std::span<const std::int32_t> labels,
-                 std::int32_t* places) {
-  const std::span<const float> values = axis.input ? sample.column(*axis.input) : sample.log_odds();
+/// A histogram's columns in one sample. A part is scored when it is first read.
+class Columns {
+ public:
+  Columns(const Histogram& histogram, Sample& sample)
+      : histogram_(&histogram), sample_(&sample), parts_(histogram.parts.size()) {}
+
+  std::span<const float> operator[](std::optional<std::uint32_t> column) {
+    if (!column) return sample_->log_odds();
+    if (*column < sample_->inputs()) return sample_->column(*column);
+    const std::size_t part = *column - sample_->inputs();
+    if (parts_[part].empty()) {
+      parts_[part].resize(sample_->size());
+      score(histogram_->parts[part], sample_->rows(), parts_[part]);
+    }
+    return parts_[part];
+  }
+
+  /// Writes where each row's group begins in the sums.
+  void find_groups(std::span<std::int32_t> starts) {
+    const Tree& tree = histogram_->tree;
+    if (tree.empty()) return std::fill(starts.begin(), starts.end(), 0);
+    std::vector<const float*> columns(sample_->inputs() + parts_.size());
+    for (const Node& node : tree) {
+      if (!node.is_leaf()) columns[node.column] = (*this)[node.column].data();
+    }
+    std::vector<float> groups(starts.size());
+    hanse::add(tree, columns, groups);
+    const auto size = static_cast<std::int32_t>(histogram_->group_size());
+    std::ranges::transform(groups, starts.begin(),
+                           [&](float group) { return static_cast<std::int32_t>(group) * size; });
+  }
+
+ private:
+  const Histogram* histogram_;
+  Sample* sample_;
+  std::vector<std::vector<float>> parts_;
+};
+
+/// Writes the place in its group's sums of each row on this axis, whose cells start at `first`.
+void find_places(const Axis& axis, std::int32_t first, std::span<const float> values,
+                 std::span<const std::int32_t> labels, std::int32_t* places) {
   if (axis.levels > 0) {
     std::ranges::transform(values, places, [](float level) { return static_cast<std::int32_t>(level); });
   } else {
@@ -139,10 +206,7 @@ void tally(const Moments& moments, const Selection& selection, Sample& sample, c
 void tally(const Gradient& gradient, const Selection& selection, Sample& sample, const Tally& tally) {
   const simd::Vectors vectors = sample.vectors(gradient.design);
   const std::span<float> weights = class_weights(Sample::weights_of(selection), sample);
-  thread_local std::vector<float> errors;  // |y − p|, without the cancellation of 1 − p.
-  const std::span<const float> log_odds = sample.log_odds();
-  errors.resize(sample.size());
-  for (std::size_t i = 0; i < sample.size(); ++i) errors[i] = static_cast<float>(1 - 2 * sample.label(i)) * log_odds[i];
+  const std::span<float> errors = wrongness(sample);  // Becomes |y − p|, without the cancellation of 1 − p.
   const bool hinge = gradient.loss == Loss::squared_hinge;
   if (hinge) {
     for (float& error : errors) error = std::max(0.0F, (kHingeMargin + error) / 4);
@@ -154,37 +218,36 @@ void tally(const Gradient& gradient, const Selection& selection, Sample& sample,
     const int label = sample.label(i);
     float residual = gradient.curvature ? errors[i] * (1 - errors[i]) : errors[i];
     if (hinge && gradient.curvature) residual = errors[i] > 0 ? 0.25F : 0;
-    if (gains != nullptr) {
-      const float chance = std::clamp(residual * gains[i], 1e-30F, 1.0F);
-      residual *= static_cast<float>(sample.coin(i) < selection.rates[label] * chance) / chance;
-    }
+    if (gains != nullptr) residual *= stand_in(sample, i, selection, residual * gains[i]);
     weights[i] *= residual * static_cast<float>(gradient.curvature ? 1 : 2 * label - 1);
   }
   add({vectors, gradient.curvature, weights}, sample, tally);
 }
 
 void tally(const Histogram& histogram, const Selection& selection, Sample& sample, const Tally& tally) {
-  const std::span<const float> weights = tally.bound
-                                             ? clipped_weights(Sample::weights_of(selection), sample, *tally.bound)
-                                             : class_weights(Sample::weights_of(selection), sample);
+  const std::span<const float> weights = cell_weights(histogram, selection, sample, tally.bound);
   // Adding to a cell waits for the last addition to it, so each row goes through several axes before the next row.
   constexpr std::size_t kTogether = 8;
   const std::size_t count = sample.size();
   thread_local std::vector<std::int32_t> buffer;
-  buffer.resize((kTogether + 1) * count);
+  buffer.resize((kTogether + 2) * count);
   const std::span labels(buffer.data(), count);
-  std::int32_t* places = buffer.data() + count;
+  const std::span starts(buffer.data() + count, count);
+  std::int32_t* places = buffer.data() + 2 * count;
+  Columns columns(histogram, sample);
+  columns.find_groups(starts);
   for (std::size_t i = 0; i < count; ++i) labels[i] = sample.label(i);
   std::int32_t first = 0;
   for (std::size_t done = 0; done < histogram.axes.size(); done += kTogether) {
     const std::size_t axes = std::min(kTogether, histogram.axes.size() - done);
     for (std::size_t a = 0; a < axes; ++a) {
-      find_places(histogram.axes[done + a], first, sample, labels, places + a * count);
-      first += static_cast<std::int32_t>(2 * histogram.axes[done + a].cells());
+      const Axis& axis = histogram.axes[done + a];
+      find_places(axis, first, columns[axis.input], labels, places + a * count);
+      first += static_cast<std::int32_t>(2 * axis.cells());
     }
     for (std::size_t i = 0; i < count; ++i) {
       const double weight = weights[i];
-      for (std::size_t a = 0; a < axes; ++a) tally.sums[places[a * count + i]] += weight;
+      for (std::size_t a = 0; a < axes; ++a) tally.sums[starts[i] + places[a * count + i]] += weight;
     }
   }
 }
