@@ -19,12 +19,7 @@ constexpr std::string_view kFitFile = "fit.json";
 
 void check(const FitJob& job) {
   check(job.options);
-  OutputFolder::check(job.out);
-  for (const std::string_view name : {kModelFile, kFitFile}) {
-    if (!exists(symlink_status(job.out / name))) continue;
-    fail("{} already holds {}: move it away or choose another --out", job.out.string(), name);
-  }
-  if (job.start.empty()) return;
+  if (!job.start) return;
   const Recipe& recipe = job.options.recipe;
   if (recipe.self_train || recipe.cascade ||
       (recipe.sampling != Sampling::automatic && recipe.sampling != Sampling::none)) {
@@ -73,7 +68,7 @@ Json times(Seconds seconds) { return {{"wall", seconds.wall}, {"cpu", seconds.cp
 Json fit_json(const FitJob& job, const Fitted& fitted, Seconds seconds) {
   const Recipe& recipe = job.options.recipe;
   Json json{{"version", kFitVersion},
-            {"model", name_of(job.start.empty() ? recipe.model : job.correction)},
+            {"model", name_of(job.start ? job.correction : recipe.model)},
             {"sampling", name_of(recipe.sampling)},
             {"seed", job.options.seed},
             {"threshold", fitted.learned.threshold},
@@ -94,7 +89,7 @@ Json fit_json(const FitJob& job, const Fitted& fitted, Seconds seconds) {
   return json;
 }
 
-std::string summary_of(const FitJob& job, const Learned& learned, Seconds seconds) {
+std::string summary_of(const Learned& learned, Seconds seconds) {
   std::string text;
   if (learned.iterations.size() == 1)
     text += "No row has an empty label, so self-training had nothing to learn from.\n";
@@ -105,15 +100,15 @@ std::string summary_of(const FitJob& job, const Learned& learned, Seconds second
   if (!learned.stages.empty()) text += fmt::format("Stages in the cascade: {}.\n", learned.stages.size());
   return text + fmt::format(
                     "Fitted in {:.2f} s. Rows are flagged from a probability of {:.4g}.\n"
-                    "The model holds exact statistics of these rows: it is not a private release.\n\nModel: {}\n",
-                    seconds.wall, learned.threshold, absolute(job.out / kModelFile).string());
+                    "The model holds exact statistics of these rows: it is not a private release.\n",
+                    seconds.wall, learned.threshold);
 }
 
 }  // namespace
 
-std::string fit_file(const FitJob& job) {
+FitResult fit_model(const FitJob& job) {
   check(job);
-  const std::optional<Model> start = job.start.empty() ? std::nullopt : std::optional(load_model(job.start));
+  const std::optional<Model>& start = job.start;
   Dataset data = start || !job.schema.empty()
                      ? read_dataset(job.data, with_roles(start ? start->schema : load_schema(job.schema), job.roles))
                      : infer_dataset(job.data, job.roles);
@@ -124,13 +119,22 @@ std::string fit_file(const FitJob& job) {
   const Fitted fitted = start ? Fitted{refine(*start, data.table, job.correction, job.options.seed).learned}
                               : fit_alone(data.schema, data.table, job.options);
   const Seconds seconds = watch.elapsed();
-  const std::string model = to_text({data.schema, fitted.learned.scorer, fitted.learned.threshold});
-  if (start) parse_model(model, "that this refinement would give");  // Each one nests its start more deeply.
-  write_file(job.out / kModelFile, model, {.owner_only = true});
-  write_file(job.out / kFitFile,
-             fit_json(job, fitted, seconds).dump(1, ' ', false, Json::error_handler_t::replace) + "\n",
-             {.owner_only = true});
-  return fmt::format("{}\n{}", data.description, summary_of(job, fitted.learned, seconds));
+  Model model{data.schema, fitted.learned.scorer, fitted.learned.threshold};
+  if (start) parse_model(to_text(model), "that this refinement would give");  // Each one nests its start more deeply.
+  return {std::move(model), fit_json(job, fitted, seconds).dump(1, ' ', false, Json::error_handler_t::replace) + "\n",
+          fmt::format("{}\n{}", data.description, summary_of(fitted.learned, seconds))};
+}
+
+std::string fit_file(const FitJob& job, const std::filesystem::path& out) {
+  OutputFolder::check(out);
+  for (const std::string_view name : {kModelFile, kFitFile}) {
+    if (!exists(symlink_status(out / name))) continue;
+    fail("{} already holds {}: move it away or choose another --out", out.string(), name);
+  }
+  const FitResult result = fit_model(job);
+  write_file(out / kModelFile, to_text(result.model), {.owner_only = true});
+  write_file(out / kFitFile, result.record, {.owner_only = true});
+  return fmt::format("{}\nModel: {}\n", result.summary, absolute(out / kModelFile).string());
 }
 
 }  // namespace hanse

@@ -21,23 +21,26 @@ void add_recipe_flags(CLI::App& command, Plan& plan) {
 void add_fit_command(CLI::App& app) {
   const auto job = std::make_shared<FitJob>();
   const auto plan = std::make_shared<Plan>();
+  const auto out = std::make_shared<std::filesystem::path>();
   CLI::App& command = *app.add_subcommand("fit", "Train one bank's own model, without noise");
   command.add_option("data", job->data.path, "CSV file, plain or gzip; - for standard input")->required();
-  command.add_option("--out", job->out, "The folder for model.json and fit.json");
+  command.add_option("--out", *out, "The folder for model.json and fit.json");
   add_recipe_flags(command, *plan);
   command.add_option("--sample-size", job->options.sample_size, "Rows to draw, or for smote to make")
       ->check(CLI::Range(std::size_t{2}, kMostSampleRows));
-  command.add_option("--start", job->start, "A model to refine: --model is then boosted (default) or logistic");
+  command.add_option_function<std::string>(
+      "--start", [job](const std::string& path) { job->start = load_model(path); },
+      "A model to refine: --model is then boosted (default) or logistic");
   command.add_option("--seed", job->options.seed, "Of the validation rows and of each sample")->capture_default_str();
   command.add_option("--labelled", job->labelled, "Hide all but this share of the labels, for an experiment");
   add_role_flags(command, job->roles);
   command.add_option("--schema", job->schema, "A schema file, in place of inference");
   add_format_flags(command, job->data.format);
   add_mapping_flag(command, job->data.mapping);
-  command.callback([job, plan, &command] {
+  command.callback([job, plan, out, &command] {
     job->options.recipe = plan->recipe;
     if (command.count("--model") > 0) job->correction = plan->recipe.model;
-    fmt::print("{}", fit_file(*job));
+    fmt::print("{}", fit_file(*job, *out));
   });
 }
 
