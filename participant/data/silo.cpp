@@ -1,10 +1,12 @@
 #include "participant/data/silo.hpp"
 
 #include <openssl/evp.h>
+#include <tbb/parallel_sort.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <memory>
-#include <numeric>
 
 #include "common/protocol/query.hpp"
 
@@ -40,18 +42,62 @@ Lots draw_lots(std::span<const std::uint64_t> units, std::size_t rows, const Fol
   return lots;
 }
 
-Table by_customer(const Table& table) {
-  std::vector<std::uint32_t> order(table.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return table.customers[row]; });
-  return gather(table, order);
+template <class T>
+std::uint64_t bits_of(T value) {
+  return static_cast<std::uint64_t>(value);
+}
+
+// Readers differ in the signs that they give to zero and to a missing value.
+std::uint64_t bits_of(float value) {
+  return std::isnan(value) ? UINT32_MAX : std::bit_cast<std::uint32_t>(value + 0.0F);
+}
+
+// A round of SplitMix64, which is one to one, so a change in a single cell always changes its row's hash.
+template <class T>
+void mix_in(const std::vector<T>& column, std::span<std::uint64_t> hashes) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    std::uint64_t x = (hashes[row] ^ bits_of(column[row])) + 0x9E3779B97F4A7C15;
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+    hashes[row] = x ^ (x >> 31);
+  }
 }
 
 }  // namespace
 
+std::vector<std::uint64_t> row_hashes(const Table& table) {
+  std::vector<std::uint64_t> hashes(table.size());
+  const auto mix = [&](const auto&... columns) { (mix_in(columns, hashes), ...); };
+  mix(table.labels, table.ids, table.customers, table.times, table.amounts);
+  std::ranges::for_each(table.inputs, mix);
+  return hashes;
+}
+
+Table in_canonical_order(Table table) {
+  struct Place {
+    std::uint64_t customer;
+    std::int64_t time;
+    std::uint64_t hash;
+    std::uint32_t row;
+    auto operator<=>(const Place&) const = default;
+  };
+  std::vector<Place> places;
+  places.reserve(table.size());
+  for (std::uint32_t row = 0; const std::uint64_t hash : row_hashes(table)) {
+    places.push_back(
+        {table.customers.empty() ? 0 : table.customers[row], table.times.empty() ? 0 : table.times[row], hash, row});
+    ++row;
+  }
+  if (std::ranges::is_sorted(places)) return table;
+  tbb::parallel_sort(places);
+  std::vector<std::uint32_t> order(places.size());
+  std::ranges::transform(places, order.begin(), &Place::row);
+  return gather(table, order);
+}
+
 Silo::Silo(Schema schema, Table table, const FoldRule& rule) : schema_(std::move(schema)) {
   if (table.size() > kMostRows) fail("a bank has {} rows, and the limit is {}", table.size(), kMostRows);
-  if (unit() == Unit::customer) table = by_customer(table);
+  if (unit() == Unit::customer) table = in_canonical_order(std::move(table));
   Lots lots = draw_lots(unit() == Unit::customer ? table.customers : table.ids, table.size(), rule);
   for (std::size_t row = 1; row < table.customers.size(); ++row) {
     if (table.customers[row] == table.customers[row - 1]) lots.tokens[row] = lots.tokens[row - 1] + 0x9E3779B9U;
@@ -62,6 +108,11 @@ Silo::Silo(Schema schema, Table table, const FoldRule& rule) : schema_(std::move
   for (std::size_t row = 0; row < table.size(); ++row) folds_[lots.folds[row]].tokens.push_back(lots.tokens[row]);
   std::vector<Table> parts = deal(std::move(table), lots.folds, folds_.size());
   for (std::size_t fold = 0; fold < folds_.size(); ++fold) folds_[fold].table = std::move(parts[fold]);
+}
+
+const FoldRows& Silo::fold(Fold fold) const {
+  if (remote_) fail("this silo's rows are on a cluster, which answers queries and nothing else");
+  return folds_.at(static_cast<std::size_t>(fold));
 }
 
 }  // namespace hanse

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "common/base/digest.hpp"
@@ -23,18 +24,30 @@ struct FoldRows {
   std::vector<std::uint32_t> tokens;  // Secret and independent, one a row. A row's coins come from its token alone.
 };
 
+class RemoteRows;
+
+/// A hash of each row's values. It is not cryptographic.
+std::vector<std::uint64_t> row_hashes(const Table& table);
+
+/// By customer, time and values, so that the order in which rows came has no bearing on any sum.
+Table in_canonical_order(Table table);
+
 class Silo {
  public:
   /// A unit's fold is a keyed hash of its customer, else of its id, else of its position.
   Silo(Schema schema, Table table, const FoldRule& rule);
+  /// Rows that other machines hold. Such a silo gives bounded sums, and has no folds to read.
+  Silo(Schema schema, std::shared_ptr<const RemoteRows> rows) : schema_(std::move(schema)), remote_(std::move(rows)) {}
 
   const Schema& schema() const { return schema_; }
-  const FoldRows& fold(Fold fold) const { return folds_.at(static_cast<std::size_t>(fold)); }
+  const FoldRows& fold(Fold fold) const;
+  const RemoteRows* remote() const { return remote_.get(); }
   Unit unit() const { return schema_.customer.empty() ? Unit::row : Unit::customer; }
 
  private:
   Schema schema_;
   PerFold<FoldRows> folds_;
+  std::shared_ptr<const RemoteRows> remote_;
 };
 
 }  // namespace hanse

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
+#include <cmath>
 
 #include "participant/queries/sample.hpp"
 
@@ -14,6 +15,11 @@ using Eigen::VectorXd;
 
 constexpr std::size_t kStretchRows = 16384;
 constexpr Eigen::Index kMostKeptValues = 1 << 23;
+
+// A unit adds at most the clip to an entry of the gradient, and its square to one of the Hessian. In steps of this
+// share of either, kMostRows units stay within 2⁶¹. A part's rounding is half a step, so a million parts are together
+// off by under 2⁻¹⁵ of the clip an entry: at kMostWidth, less than the tolerance and the least penalty leave room for.
+constexpr double kFixedPoint = 0x1p-34;
 
 /// Some rows' part of the loss. Each row's entries are fixed before the fit, from that row's unit alone.
 struct Block {
@@ -70,9 +76,9 @@ Block block_of(const LocalFit& fit, const Selection& selection, Sample& sample, 
 /// Keeps the first blocks in memory, and draws the rest again for each pass. The same coins give the same rows.
 class Blocks {
  public:
-  Blocks(const FoldRows& fold, const Question& question, bool clipped)
+  Blocks(const FoldRows& fold, const Question& question, bool clipped, Eigen::Index most_kept_values)
       : fold_(&fold), question_(question), clipped_(clipped) {
-    for (Eigen::Index values = 0; values < kMostKeptValues && rest_ < fold.table.size();) {
+    for (Eigen::Index values = 0; values < most_kept_values && rest_ < fold.table.size();) {
       rest_ = draw(rest_, [&](Block block) { values += kept_.emplace_back(std::move(block)).x.size(); });
     }
   }
@@ -101,58 +107,101 @@ class Blocks {
   std::size_t rest_ = 0;
 };
 
-struct Objective {
-  Blocks blocks;
-  double penalty = 1;
+using LongVector = Eigen::Vector<long double, Eigen::Dynamic>;
 
-  static ArrayXd predict(const Block& block, const VectorXd& theta) {
-    return (1 + (-block.offsets - (block.x * theta).array()).min(700).exp()).inverse();
-  }
+ArrayXd predict(const Block& block, const VectorXd& theta) {
+  return (1 + (-block.offsets - (block.x * theta).array()).min(700).exp()).inverse();
+}
 
-  VectorXd gradient(const VectorXd& theta) const {
-    Eigen::Vector<long double, Eigen::Dynamic> sum = (penalty * theta).cast<long double>();
-    blocks.for_each([&](const Block& block) {
-      const VectorXd part = block.x.transpose() * (block.weights * (predict(block, theta) - block.labels)).matrix();
-      sum += part.cast<long double>();
-    });
-    return sum.cast<double>();
-  }
+void add_gradient(const Block& block, const ArrayXd& p, LongVector& sum) {
+  const VectorXd part = block.x.transpose() * (block.weights * (p - block.labels)).matrix();
+  sum += part.cast<long double>();
+}
 
-  MatrixXd hessian(const VectorXd& theta) const {
-    MatrixXd sum = penalty * MatrixXd::Identity(theta.size(), theta.size());
-    blocks.for_each([&](const Block& block) {
-      const ArrayXd p = predict(block, theta);
-      const MatrixXd scaled = block.x.array().colwise() * (block.weights * p * (1 - p)).sqrt();
-      sum.selfadjointView<Eigen::Lower>().rankUpdate(scaled.transpose());
-    });
-    return sum;
-  }
-};
+void add_hessian(const Block& block, const ArrayXd& p, MatrixXd& lower) {
+  const MatrixXd scaled = block.x.array().colwise() * (block.weights * p * (1 - p)).sqrt();
+  lower.selfadjointView<Eigen::Lower>().rankUpdate(scaled.transpose());
+}
 
-// Newton's method. A step is halved until the loss still falls at its end, which gains at least half of what the best
-// step along that line would. The loss is strongly convex, so the loop ends, and the gradient itself certifies it.
-VectorXd minimise(const Objective& objective, Eigen::Index width, double tolerance) {
-  VectorXd theta = VectorXd::Zero(width);
-  VectorXd gradient = objective.gradient(theta);
-  while (gradient.norm() > tolerance) {
-    VectorXd step = -objective.hessian(theta).llt().solve(gradient);
-    for (gradient = objective.gradient(theta + step); gradient.dot(step) > 0 && gradient.norm() > tolerance;
-         gradient = objective.gradient(theta + step)) {
-      step /= 2;
-    }
-    theta += step;
+Eigen::Map<VectorXd> as_vector(std::vector<double>& values) { return {values.data(), std::ssize(values)}; }
+
+// One move of Newton's method, from the loss's derivatives at `theta`, where `step` led. True at the minimiser.
+// A step is halved until the objective still falls at its end, which gains at least half of what the best step along
+// that line would. The objective is strongly convex, so the moves end, and the gradient itself certifies it.
+bool descend(const LocalFit& fit, Eigen::Map<VectorXd> theta, Eigen::Map<VectorXd> step, const LongVector& of_loss,
+             const std::function<void(MatrixXd&)>& add_curvature) {
+  const VectorXd gradient = (of_loss + (fit.penalty * theta).cast<long double>()).cast<double>();
+  if (!(gradient.norm() > fit.tolerance() / 4)) return true;  // The rest of the tolerance is kept for rounding.
+  if (gradient.dot(step) > 0) {
+    step /= 2;
+    theta -= step;
+    return false;
   }
-  return theta;
+  MatrixXd hessian = fit.penalty * MatrixXd::Identity(theta.size(), theta.size());
+  add_curvature(hessian);
+  step = -hessian.llt().solve(gradient);
+  theta += step;
+  return false;
 }
 
 }  // namespace
 
 std::vector<double> solve_local_fit(const FoldRows& fold, const Question& question, bool clipped) {
   const auto& fit = std::get<LocalFit>(question.query->body);
-  const Objective objective{{fold, question, clipped}, fit.penalty};
-  // The rest of the tolerance is kept for rounding.
-  const VectorXd theta = minimise(objective, static_cast<Eigen::Index>(fit.design.width()), fit.tolerance() / 4);
-  return {theta.begin(), theta.end()};
+  const Blocks blocks(fold, question, clipped, kMostKeptValues);
+  std::vector<double> point(fit.design.width()), step(point);
+  for (bool done = false; !done;) {
+    const VectorXd theta = as_vector(point);
+    LongVector gradient = LongVector::Zero(theta.size());
+    blocks.for_each([&](const Block& block) { add_gradient(block, predict(block, theta), gradient); });
+    done = descend(fit, as_vector(point), as_vector(step), gradient, [&](MatrixXd& hessian) {
+      blocks.for_each([&](const Block& block) { add_hessian(block, predict(block, theta), hessian); });
+    });
+  }
+  return point;
+}
+
+std::vector<double> on_grid(std::vector<double> theta, const Query& query) {
+  const double step = shape_of(query).step;
+  for (double& coefficient : theta) coefficient = std::round(coefficient / step);
+  return theta;
+}
+
+ExactSum derivatives(const FoldRows& fold, const Question& question, std::span<const double> theta) {
+  const VectorXd point = Eigen::Map<const VectorXd>(theta.data(), std::ssize(theta));
+  LongVector gradient = LongVector::Zero(point.size());
+  MatrixXd hessian = MatrixXd::Zero(point.size(), point.size());
+  Blocks(fold, question, true, 0).for_each([&](const Block& block) {
+    const ArrayXd p = predict(block, point);
+    add_gradient(block, p, gradient);
+    add_hessian(block, p, hessian);
+  });
+  const double clip = std::get<LocalFit>(question.query->body).clip;
+  ExactSum sum;
+  for (const long double entry : gradient) sum.values.push_back(std::llround(entry / (kFixedPoint * clip)));
+  for (Eigen::Index row = 0; row < point.size(); ++row) {
+    for (Eigen::Index column = 0; column <= row; ++column)
+      sum.values.push_back(std::llround(hessian(row, column) / (kFixedPoint * clip * clip)));
+  }
+  return sum;
+}
+
+RemoteFit::RemoteFit(const Query& query) : query_(&query), point_(shape_of(query).size), step_(point_) {}
+
+std::optional<ExactSum> RemoteFit::advance(const ExactSum& derivatives) {
+  const auto& fit = std::get<LocalFit>(query_->body);
+  std::size_t next = 0;
+  const auto take = [&] { return static_cast<double>(derivatives.values.at(next++)) * kFixedPoint * fit.clip; };
+  LongVector gradient(point_.size());
+  for (long double& entry : gradient) entry = take();
+  const bool done = descend(fit, as_vector(point_), as_vector(step_), gradient, [&](MatrixXd& hessian) {
+    for (Eigen::Index row = 0; row < hessian.rows(); ++row) {
+      for (Eigen::Index column = 0; column <= row; ++column) hessian(row, column) += take() * fit.clip;
+    }
+  });
+  if (!done) return std::nullopt;
+  const std::vector<double> steps = on_grid(point_, *query_);
+  return ExactSum{{steps.begin(), steps.end()}};
 }
 
 }  // namespace hanse

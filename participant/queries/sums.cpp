@@ -5,7 +5,6 @@
 #include <tbb/parallel_reduce.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "participant/queries/local_fit.hpp"
 #include "participant/queries/tally.hpp"
@@ -91,8 +90,7 @@ Sums sum_all(const Silo& silo, std::span<const Question> questions, bool bounded
   tbb::parallel_for_each(fits, [&](std::size_t q) {
     const Query& query = *questions[q].query;
     sums[q] = solve_local_fit(silo.fold(query.fold), questions[q], bounded);
-    const double step = shape_of(query).step;
-    if (bounded) std::ranges::transform(sums[q], sums[q].begin(), [&](double x) { return std::round(x / step); });
+    if (bounded) sums[q] = on_grid(std::move(sums[q]), query);
   });
   return sums;
 }
@@ -100,6 +98,7 @@ Sums sum_all(const Silo& silo, std::span<const Question> questions, bool bounded
 }  // namespace
 
 std::vector<ExactSum> bounded_sums(const Silo& silo, std::span<const Question> questions) {
+  if (const RemoteRows* rows = silo.remote()) return rows->bounded_sums(questions);
   std::vector<ExactSum> exact;
   for (const auto& sum : sum_all(silo, questions, true)) exact.push_back({{sum.begin(), sum.end()}});
   return exact;

@@ -20,6 +20,14 @@ struct Question {
   std::uint64_t coin_key = 0;    // Fresh and secret.
 };
 
+/// The rows of a silo that other machines hold.
+class RemoteRows {
+ public:
+  virtual ~RemoteRows() = default;
+  /// What bounded_sums() would give if the rows were here.
+  virtual std::vector<ExactSum> bounded_sums(std::span<const Question> questions) const = 0;
+};
+
 /// Passes over the rows once for the whole batch, on all cores.
 std::vector<ExactSum> bounded_sums(const Silo& silo, std::span<const Question> questions);
 
