@@ -3,6 +3,7 @@ project(hanse VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Banks train one fraud model without pooling data")
 
 option(HANSE_TESTS "Build the tests" OFF)
+option(HANSE_PYTHON "Build the Python module" OFF)
 option(HANSE_FUZZ "Build the fuzzers, with clang" OFF)
 set(HANSE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -33,6 +34,9 @@ add_subdirectory(participant)
 add_subdirectory(coordinator)
 add_subdirectory(certs)
 add_subdirectory(app)
+if(HANSE_PYTHON)
+  add_subdirectory(python)
+endif()
 if(HANSE_TESTS)
   enable_testing()
   add_subdirectory(tests)

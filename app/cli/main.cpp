@@ -1,22 +1,24 @@
+#include "app/cli/main.hpp"
+
 #include <fmt/core.h>
 
 #include <csignal>
 
 #include "app/cli/commands.hpp"
 
-int main(int argc, char** argv) try {
+int hanse::cli::run(int argc, const char* const* argv) try {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does, and kills nothing.
   CLI::App app("Hanse: banks train one fraud model without pooling data.", "hanse");
   app.set_version_flag("--version", HANSE_VERSION);
   app.require_subcommand(1);
-  hanse::cli::add_simulation_commands(app);
-  hanse::cli::add_certs_commands(app);
-  hanse::cli::add_pilot_commands(app);
-  hanse::cli::add_audit_commands(app);
-  hanse::cli::add_data_commands(app);
-  hanse::cli::add_fit_command(app);
-  hanse::cli::add_experiment_commands(app);
-  hanse::cli::add_transaction_commands(app);
+  add_simulation_commands(app);
+  add_certs_commands(app);
+  add_pilot_commands(app);
+  add_audit_commands(app);
+  add_data_commands(app);
+  add_fit_command(app);
+  add_experiment_commands(app);
+  add_transaction_commands(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
 } catch (const std::exception& error) {

@@ -1,0 +1,3 @@
+#include "app/cli/main.hpp"
+
+int main(int argc, char** argv) { return hanse::cli::run(argc, argv); }
