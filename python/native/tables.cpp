@@ -42,6 +42,12 @@ DataFile data_file_of(const py::handle& data, std::string_view name) {
   return file;
 }
 
+void place_rows(DataFile& file, const py::handle& data) {
+  DataFile rows = data_file_of(data);
+  file.path = std::move(rows.path);
+  file.stream = std::move(rows.stream);
+}
+
 void read_parquet_with_pyarrow() {
   set_parquet_opener([](const std::filesystem::path& path, ArrowArrayStream* out) {
     open_stream(path, [&] { return tables_function("open_parquet")(path); }, out);
