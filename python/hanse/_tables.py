@@ -31,7 +31,9 @@ def as_table(data: Table) -> pa.Table:
         return data
     if hasattr(data, "__arrow_c_stream__"):
         return pa.RecordBatchReader.from_stream(data).read_all()
-    raise TypeError(f"data is a {type(data).__name__}: give a path, a pandas, Polars or PyArrow table, or a NumPy array")
+    raise TypeError(
+        f"data is a {type(data).__name__}: give a path, a pandas, Polars or PyArrow table, or a NumPy array"
+    )
 
 
 def open_parquet(path: Path) -> pa.RecordBatchReader:
