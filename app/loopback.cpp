@@ -16,17 +16,30 @@ Member member_of(const Authority& authority, const Identity& identity) {
   return {.keyring = std::make_shared<Keyring>(authority.throwaway(identity))};
 }
 
-/// Just what the sweep costs, so that the gates hold a simulation to its word as they would a pilot.
-Policy policy_for(const Job& job) {
-  const Recipe& recipe = job.sweep.plan.recipe;
-  const double total = std::ranges::max(quote_of(job, {}).folds);
-  return {.budget = {static_cast<std::int64_t>(std::ceil(total * Epsilon::kUnitsInOne))},
-          .delta = recipe.mechanism == Mechanism::gaussian ? recipe.delta : 0};
+Peers peers_of(const Loopback& loopback, const std::vector<Member>& members) {
+  const Plan& plan = loopback.sweep.plan;
+  if (!plan.secure_aggregation) return {};
+  const auto count = static_cast<std::uint32_t>(members.size());
+  if (count < 2) fail("secure aggregation needs at least two banks");
+  if (plan.honest > count) fail("honest is {}, but there are only {} banks", plan.honest, count);
+  Peers peers{.honest = plan.honest > 0 ? plan.honest : count - 1};
+  for (const Member& member : members) {
+    const auto own = member.keyring->current();
+    peers.banks.push_back(pin_of(own->identity.name, own->chain.front()));
+  }
+  return peers;
 }
 
-void run_bank(const Loopback& loopback, const NamedSilo& bank, const Authority& authority, const Policy& policy,
+/// Just what the sweep costs, so that the gates hold a simulation to its word as they would a pilot.
+Policy policy_for(const Job& job, Peers peers) {
+  const double total = std::ranges::max(quote_of(job, {}).folds);
+  return {.budget = {static_cast<std::int64_t>(std::ceil(total * Epsilon::kUnitsInOne))},
+          .delta = delta_of(job.sweep.plan),
+          .peers = std::move(peers)};
+}
+
+void run_bank(const Loopback& loopback, const NamedSilo& bank, const Member& member, const Policy& policy,
               const Address& coordinator) {
-  const Member member = member_of(authority, {bank.name, Role::bank});
   Network network(member.keyring);
   const auto link = network.dial({.coordinator = coordinator});
   const auto seed = loopback.seed ? std::optional(fmt::format("{} {}", *loopback.seed, bank.name)) : std::nullopt;
@@ -42,9 +55,12 @@ SweepOutcome run_on_loopback(const Loopback& loopback) {
   for (const NamedSilo& bank : loopback.banks) job.request.banks.push_back(bank.name);
   std::ranges::sort(job.request.banks);
   job.request.quorum = job.request.banks.size();
-  const Policy policy = policy_for(job);
 
   const Authority authority = Authority::create("simulation");
+  std::vector<Member> members;
+  members.reserve(loopback.banks.size());
+  for (const NamedSilo& bank : loopback.banks) members.push_back(member_of(authority, {bank.name, Role::bank}));
+  const Policy policy = policy_for(job, peers_of(loopback, members));
   const Member coordinator = member_of(authority, {"coordinator", Role::coordinator});
   Roster roster({}, coordinator.keyring, job.sweep.schema.hash());
   // No bank comes back here, so the first to end before its time ends the sweep, and its error is the cause.
@@ -54,10 +70,10 @@ SweepOutcome run_on_loopback(const Loopback& loopback) {
   SweepOutcome outcome;
   {
     const Server server(coordinator, {kLoopbackHost}, [&](Link& link) { roster.converse(link); });
-    for (const NamedSilo& bank : loopback.banks) {
-      banks.emplace_back([&, address = server.address()] {
+    for (std::size_t bank = 0; bank < members.size(); ++bank) {
+      banks.emplace_back([&, bank, address = server.address()] {
         try {
-          run_bank(loopback, bank, authority, policy, address);
+          run_bank(loopback, loopback.banks[bank], members[bank], policy, address);
         } catch (...) {
           if (stop.request_stop()) cause = std::current_exception();
         }

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "common/audit/receipt.hpp"
+#include "common/crypto/agreement.hpp"
 #include "common/crypto/openssl.hpp"
 
 namespace hanse::certs {
@@ -86,10 +87,6 @@ class Office {
   RevocationList list_;
   Chain issued_;
 };
-
-std::string key_fingerprint(const EVP_PKEY* key) {
-  return to_hex(sha256(openssl::written([&](BIO* out) { return i2d_PUBKEY_bio(out, key) == 1; })));
-}
 
 std::string describe(const Certificate& certificate) {
   std::string text;

@@ -18,8 +18,8 @@ struct Abandoned {};
 // A learner and the coordinating thread take turns with a seat, and the two semaphores pass it between them.
 class Seat : public Source {
  public:
-  Seat(std::uint32_t run, std::size_t banks, const std::function<void(std::uint32_t, Source&)>& learn)
-      : run_(run), banks_(banks), thread_([this, &learn] { work(learn); }) {}
+  Seat(std::uint32_t run, Turnout turnout, const std::function<void(std::uint32_t, Source&)>& learn)
+      : run_(run), turnout_(turnout), thread_([this, &learn] { work(learn); }) {}
 
   ~Seat() override {  // NOLINT(bugprone-exception-escape): posting fails only if the count overflows.
     abandoned_ = true;
@@ -32,11 +32,11 @@ class Seat : public Source {
     asked_.post();
     answered_.wait();
     if (abandoned_) throw Abandoned{};
-    banks_ = estimates_.front().by_bank.size();
     return std::move(estimates_);
   }
 
-  std::size_t banks() const override { return banks_; }
+  std::size_t banks() const override { return turnout_.banks; }
+  double noises(Fold fold) const override { return turnout_.noises.at(static_cast<std::size_t>(fold)); }
 
   /// Waits for the learner's next queries. There are none once it has finished.
   std::vector<Query> collect() {
@@ -45,7 +45,8 @@ class Seat : public Source {
     return std::exchange(queries_, {});
   }
 
-  void answer(std::vector<Estimate> estimates) {
+  void answer(std::vector<Estimate> estimates, const TurnoutFor& turnout) {
+    turnout_ = turnout(run_);
     estimates_ = std::move(estimates);
     answered_.post();
   }
@@ -62,7 +63,7 @@ class Seat : public Source {
 
   std::uint32_t run_;
   std::uint32_t sequence_ = 0;
-  std::size_t banks_;
+  Turnout turnout_;
   std::vector<Query> queries_;
   std::vector<Estimate> estimates_;
   std::exception_ptr failure_;
@@ -74,11 +75,11 @@ class Seat : public Source {
 
 }  // namespace
 
-void run_in_step(std::span<const std::uint32_t> runs, std::size_t banks, const AskAll& ask,
+void run_in_step(std::span<const std::uint32_t> runs, const TurnoutFor& turnout, const AskAll& ask,
                  const std::function<void(std::uint32_t run, Source& source)>& learn) {
   std::deque<Seat> seats;
   std::vector<Seat*> working;
-  for (const std::uint32_t run : runs) working.push_back(&seats.emplace_back(run, banks, learn));
+  for (const std::uint32_t run : runs) working.push_back(&seats.emplace_back(run, turnout(run), learn));
   while (true) {
     std::vector<Query> batch;
     std::vector<std::ptrdiff_t> sizes;
@@ -92,7 +93,7 @@ void run_in_step(std::span<const std::uint32_t> runs, std::size_t banks, const A
     std::vector<Estimate> estimates = ask(batch, runs.size() - working.size());
     auto next = std::make_move_iterator(estimates.begin());
     for (std::size_t seat = 0; seat < working.size(); next += sizes[seat++])
-      working[seat]->answer({next, next + sizes[seat]});
+      working[seat]->answer({next, next + sizes[seat]}, turnout);
   }
 }
 

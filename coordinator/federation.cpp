@@ -6,6 +6,7 @@
 #include "common/base/pause.hpp"
 #include "common/net/frames.hpp"
 #include "common/net/member_settings.hpp"
+#include "coordinator/aggregation.hpp"
 
 namespace hanse {
 namespace {
@@ -31,12 +32,16 @@ Federation::Federation(const Job& job, Roster& roster, Journal& journal, std::st
 void Federation::admit(const std::function<void(const std::vector<std::string>&)>& waiting) {
   const Offer offer = offer_of(job_);
   const auto last_chance = Clock::now() + to_duration(job_.request.approval_deadline);
-  play(sha256(encode(Envelope{.message = offer})), [&](Round& round) {
+  const auto offer_to_banks = [&](Round& round) {
     std::vector<std::string> undecided = members_;
     const auto judge = [&](const std::string& bank, const Message& reply) -> std::string {
       const auto* acceptance = std::get_if<Acceptance>(&reply);
       if (acceptance == nullptr) return "sent the wrong kind of reply to the offer";
       if (!acceptance->awaiting_approval) {
+        if (offer.secure_aggregation) {
+          if (!acceptance->pledge || acceptance->pledge->key.bank != bank) return "sent no mask key of its own";
+          round.pledges.push_back(*acceptance->pledge);
+        }
         round.banks.push_back({.bank = bank});
         return "";
       }
@@ -51,7 +56,9 @@ void Federation::admit(const std::function<void(const std::vector<std::string>&)
       pause_for(kBetweenOffers, stop_);
     }
     std::ranges::sort(round.banks, {}, &BankAnswers::bank);
-  });
+  };
+  pledges_ = play(sha256(encode(Envelope{.message = offer})), offer_to_banks).pledges;
+  check_pins(pledges_);
 }
 
 std::vector<BankAnswers> Federation::ask(std::span<const Query> batch) {
@@ -70,8 +77,33 @@ std::vector<BankAnswers> Federation::ask(std::span<const Query> batch) {
   return whole;
 }
 
-std::vector<BankAnswers> Federation::ask_from_front(std::span<const Query>& batch) {
-  Ask request{.job = job_.id};
+std::vector<MaskedSum> Federation::ask_masked(std::span<const Query> batch) {
+  std::vector<Query> queries(batch.begin(), batch.end());
+  std::vector<MaskedSum> sums(batch.size());
+  for (std::size_t done = 0; done < batch.size();) {
+    const Masking masking = masking_for(pledges_, attempts_);
+    auto rest = std::span<const Query>(queries).subspan(done);
+    std::vector<BankAnswers> answers = ask_from_front(rest, masking);
+    if (answers.size() < masking.roster.size()) {
+      ++attempts_;
+      for (std::size_t q = done; q < batch.size() - rest.size(); ++q) {
+        queries[q].run = batch[q].run + kRetryRuns;
+        queries[q].sequence = retried_++;
+        ++sums[q].retries;
+      }
+      continue;
+    }
+    for (Answer& sum : add_up(std::move(answers))) {
+      sums[done] = {std::move(sum), members_, masking.honest, sums[done].retries};
+      ++done;
+    }
+  }
+  if (attendance_.took_part.empty()) attendance_.took_part = members_;
+  return sums;
+}
+
+std::vector<BankAnswers> Federation::ask_from_front(std::span<const Query>& batch, std::optional<Masking> masking) {
+  Ask request{.job = job_.id, .masking = std::move(masking)};
   Bytes hashes;
   std::vector<std::size_t> sizes;
   for (std::size_t bytes = 0; !batch.empty() && bytes < kRoundBytes; batch = batch.subspan(1)) {
@@ -80,7 +112,7 @@ std::vector<BankAnswers> Federation::ask_from_front(std::span<const Query>& batc
     bytes += request.queries.back().size() + sizes.back() * sizeof(std::int64_t);
   }
   const std::string what = fmt::format("round {}", ++rounds_);
-  return play(sha256(hashes), [&](Round& round) {
+  const auto ask_banks = [&](Round& round) {
     const auto judge = [&](const std::string& bank, Message& reply) -> std::string {
       auto* given = std::get_if<Answers>(&reply);
       if (given == nullptr || !fits(given->answers, sizes)) return "sent answers of the wrong size in " + what;
@@ -88,10 +120,11 @@ std::vector<BankAnswers> Federation::ask_from_front(std::span<const Query>& batc
       return "";
     };
     poll(members_, std::move(request), what, judge, round);
-  });
+  };
+  return play(sha256(hashes), ask_banks).banks;
 }
 
-std::vector<BankAnswers> Federation::play(const Bytes& request_hash, const std::function<void(Round&)>& ask_banks) {
+Round Federation::play(const Bytes& request_hash, const std::function<void(Round&)>& ask_banks) {
   auto round = journal_.replay();
   if (!round) {
     ask_banks(round.emplace(Round{.request_hash = request_hash}));
@@ -102,9 +135,10 @@ std::vector<BankAnswers> Federation::play(const Bytes& request_hash, const std::
   }
   for (const Absence& absence : round->missing) {
     std::erase(members_, absence.bank);
+    std::erase_if(pledges_, [&](const Pledge& pledge) { return pledge.key.bank == absence.bank; });
     attendance_.missing.push_back(absence);
   }
-  return std::move(round->banks);
+  return *std::move(round);
 }
 
 void Federation::poll(const std::vector<std::string>& banks, Message request, std::string_view what, const Judge& judge,

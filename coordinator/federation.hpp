@@ -20,6 +20,8 @@ class Federation final : public Consortium {
 
   /// A bank that refuses a round, or misses its deadline, leaves the job.
   std::vector<BankAnswers> ask(std::span<const Query> batch) override;
+  /// The masks of a bank that leaves are never taken off. The others are asked anew, with fresh noise, and pay again.
+  std::vector<MaskedSum> ask_masked(std::span<const Query> batch) override;
 
   const Attendance& attendance() const { return attendance_; }
   /// Whether any bank has said no, as opposed to saying nothing.
@@ -31,8 +33,8 @@ class Federation final : public Consortium {
   void poll(const std::vector<std::string>& banks, Message request, std::string_view what, const Judge& judge,
             Round& round);
   /// Asks as many queries as fit in one round, and takes them off the batch.
-  std::vector<BankAnswers> ask_from_front(std::span<const Query>& batch);
-  std::vector<BankAnswers> play(const Bytes& request_hash, const std::function<void(Round&)>& ask_banks);
+  std::vector<BankAnswers> ask_from_front(std::span<const Query>& batch, std::optional<Masking> masking = {});
+  Round play(const Bytes& request_hash, const std::function<void(Round&)>& ask_banks);
 
   const Job& job_;
   Roster& roster_;
@@ -40,7 +42,10 @@ class Federation final : public Consortium {
   std::stop_token stop_;
   std::vector<std::string> members_;
   Attendance attendance_;
+  std::vector<Pledge> pledges_;  // Of the members.
   std::size_t rounds_ = 0;
+  std::uint32_t attempts_ = 0;  // Masked rounds that were given up.
+  std::uint32_t retried_ = 0;   // Their queries.
   bool refused_ = false;
 };
 

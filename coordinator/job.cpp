@@ -8,6 +8,7 @@
 #include "common/learn/plan_file.hpp"
 #include "common/net/member_settings.hpp"
 #include "common/privacy/random.hpp"
+#include "coordinator/aggregation.hpp"
 #include "coordinator/profile_job.hpp"
 
 namespace hanse {
@@ -103,6 +104,11 @@ Plan plan_of(const JobRequest& request) {
   return plan;
 }
 
+double delta_of(const Plan& plan) {
+  const auto is_gaussian = [](const Plan& method) { return method.recipe.mechanism == Mechanism::gaussian; };
+  return std::ranges::any_of(methods_of(plan), is_gaussian) ? plan.recipe.delta : 0;
+}
+
 Job make_job(JobRequest request, std::string analyst, const Schema& schema, const std::vector<BankStatus>& known) {
   if (request.banks.empty()) {
     for (const BankStatus& bank : known) {
@@ -114,6 +120,7 @@ Job make_job(JobRequest request, std::string analyst, const Schema& schema, cons
   check_terms(request);
   Random random = Random::secret();
   const Sweep sweep{.schema = schema, .plan = plan_of(request), .seed = random()};
+  if (sweep.plan.honest > 0) fail("honest is for a simulation: in a job, each bank's policy states it");
   request.profile ? profile_offer(sweep) : offer_for(sweep);
   request.plan = entries_of(sweep.plan);
   return {.id = new_id(random), .analyst = std::move(analyst), .request = std::move(request), .sweep = sweep};
@@ -121,6 +128,7 @@ Job make_job(JobRequest request, std::string analyst, const Schema& schema, cons
 
 Offer offer_of(const Job& job) {
   Offer offer = job.request.profile ? profile_offer(job.sweep) : offer_for(job.sweep);
+  if (offer.secure_aggregation && job.request.quorum < job.request.banks.size()) allow_for_retries(offer);
   offer.job = job.id;
   offer.analyst = job.analyst;
   if (!job.request.description.empty()) {
@@ -132,12 +140,13 @@ Offer offer_of(const Job& job) {
 Quote quote_of(const Job& job, const std::vector<BankStatus>& known) {
   const Offer offer = offer_of(job);
   const Plan& plan = job.sweep.plan;
-  Quote quote{.runs = static_cast<std::uint32_t>(plan.epsilons.size() * plan.repeats), .quorum = job.request.quorum};
+  const std::size_t runs = methods_of(plan).size() * plan.epsilons.size() * plan.repeats;
+  Quote quote{.runs = static_cast<std::uint32_t>(runs), .quorum = job.request.quorum};
   for (const RunLimit& run : offer.runs) {
-    if (to_rho(run.most[static_cast<std::size_t>(Fold::train)]) == Rho{}) ++quote.derived;
+    if (run.run < kRetryRuns && to_rho(run.most[static_cast<std::size_t>(Fold::train)]) == Rho{}) ++quote.derived;
   }
-  const double delta = plan.recipe.mechanism == Mechanism::gaussian ? plan.recipe.delta : 0;
-  for (std::size_t fold = 0; fold < quote.folds.size(); ++fold) quote.folds[fold] = *cost_of(offer, fold, delta);
+  for (std::size_t fold = 0; fold < quote.folds.size(); ++fold)
+    quote.folds[fold] = *cost_of(offer, fold, delta_of(plan));
   for (const std::string& name : job.request.banks) {
     const auto bank = std::ranges::find(known, name, &BankStatus::name);
     quote.banks.push_back(bank == known.end() ? BankQuote{.bank = name, .problem = "it has never joined"}

@@ -23,6 +23,8 @@ struct Job {
 JobRequest read_job_file(const std::filesystem::path& path);
 
 Plan plan_of(const JobRequest& request);
+/// Zero unless one of its methods has Gaussian noise.
+double delta_of(const Plan& plan);
 
 /// Gives the job its id and seed. Refuses a request that could not run, whatever the banks say.
 Job make_job(JobRequest request, std::string analyst, const Schema& schema, const std::vector<BankStatus>& known);

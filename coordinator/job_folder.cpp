@@ -27,22 +27,25 @@ Evaluation evaluate(const RunOutcome& run, const std::vector<std::string>& banks
 
 void write_job_folder(const std::filesystem::path& folder, const Sweep& sweep, const SweepOutcome& outcome,
                       const Attendance& attendance) {
-  Method method{.plan = sweep.plan};
+  std::vector<Method> methods;
+  for (Plan& plan : methods_of(sweep.plan)) methods.push_back({std::move(plan)});
   for (const RunOutcome& run : outcome.runs) {
-    method.runs.push_back({run, evaluate(run, attendance.took_part, sweep.plan.alert_rate)});
+    methods[run.method].runs.push_back({run, evaluate(run, attendance.took_part, sweep.plan.alert_rate)});
   }
   Results results{.origin = sweep.origin,
                   .schema = sweep.schema,
                   .circumstances = {{"job", attendance.job}, {"schema hash", sweep.schema.hash()}},
                   .missing = attendance.missing,
-                  .methods = {std::move(method)},
-                  .spending = outcome.spending};
+                  .methods = std::move(methods),
+                  .spending = outcome.spending,
+                  .aggregation = outcome.aggregation};
   for (const std::string& bank : attendance.took_part) results.banks.push_back({bank});
   write_results(folder, results);
 }
 
 std::string model_path(const RunOutcome& run) {
-  return fmt::format("models/epsilon-{}-repeat-{}.json", run.epsilon, run.repeat);
+  return fmt::format("models/{}{}epsilon-{}-repeat-{}.json", run.method_name, run.method_name.empty() ? "" : "-",
+                     run.epsilon, run.repeat);
 }
 
 }  // namespace hanse

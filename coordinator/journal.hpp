@@ -22,6 +22,7 @@ struct Round {
   Bytes request_hash;
   std::vector<BankAnswers> banks;
   std::vector<Absence> missing;  // The banks that left the job in this round.
+  std::vector<Pledge> pledges;   // In the first round of a job with secure aggregation.
 };
 
 class Journal {

@@ -140,8 +140,9 @@ Html method_section(const Sweep& sweep, const NoisedProfile& noised, const Atten
 
 Offer profile_offer(const Sweep& sweep) {
   require_private_behaviours(sweep.schema);
-  if (sweep.plan.epsilons.size() * sweep.plan.repeats != 1)
-    fail("a profile is one run: give one epsilon and no repeats");
+  if (methods_of(sweep.plan).size() * sweep.plan.epsilons.size() * sweep.plan.repeats != 1)
+    fail("a profile is one run: give one epsilon, one mechanism and no repeats");
+  if (sweep.plan.secure_aggregation) fail("a profile takes each bank's whole noise: leave out secure_aggregation");
   if (sweep.schema.time.empty() || sweep.schema.amount.empty())
     fail("a profile needs the schema to name a time and an amount column");
   return {.description = "a profile of the transactions",

@@ -19,12 +19,24 @@ struct BankAnswers {
   std::vector<Answer> answers;  // One for each query, each of shape_of(query).size values.
 };
 
+/// All that secure aggregation shows of one query's answers.
+struct MaskedSum {
+  Answer sum;
+  std::vector<std::string> banks;
+  std::uint32_t honest = 1;   // Each bank added one part in this many of the noise.
+  std::uint32_t retries = 0;  // How often the query was asked and paid for again, after a drop-out.
+};
+
 /// The banks of one job. A sweep calls it from one thread.
 class Consortium {
  public:
   virtual ~Consortium() = default;
   /// The banks that answered the whole batch, by name. Throws where they are fewer than the quorum.
   virtual std::vector<BankAnswers> ask(std::span<const Query> batch) = 0;
+  /// The same under secure aggregation: one sum for each query.
+  virtual std::vector<MaskedSum> ask_masked(std::span<const Query> /*batch*/) {
+    fail("these banks cannot mask answers");
+  }
 };
 
 struct Sweep {
@@ -49,6 +61,8 @@ struct BankScores {
 
 struct RunOutcome {
   std::uint32_t run = 0;
+  std::size_t method = 0;   // Its place in methods_of(plan).
+  std::string method_name;  // Such as boosted-gaussian, where the sweep has several.
   double epsilon = 0;
   std::uint32_t repeat = 0;
   Model model;
@@ -57,9 +71,17 @@ struct RunOutcome {
   std::vector<BankScores> test_scores;
 };
 
+/// What secure aggregation came to in a sweep.
+struct Aggregation {
+  std::size_t banks = 0;     // In the first roster.
+  std::uint32_t honest = 0;  // In that roster. Each drop-out can only lower it.
+  std::size_t retries = 0;   // Queries that were paid for again.
+};
+
 struct SweepOutcome {
   std::vector<RunOutcome> runs;
   std::vector<Spending> spending;  // One for each query that the banks were asked.
+  std::optional<Aggregation> aggregation;
 };
 
 struct Progress {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/privacy/noise_share.hpp"
 #include "participant/ledger.hpp"
 #include "participant/queries/sums.hpp"
 
@@ -16,7 +17,13 @@ using Lock = std::scoped_lock<std::mutex>;
 constexpr std::size_t kMostValuesInBatch = 1 << 24;
 constexpr std::size_t kMostModelsForRun = 16;
 
-Debit debit_of(const Query& query) { return {query.run, query.sequence, query.kind(), query.fold, query.cost}; }
+std::string hash_of(const Query& query) { return to_hex(sha256(encode(query))); }
+
+MaskKeys mask_keys_of(const Ledger& ledger) {
+  const LedgerSettings& settings = ledger.settings();
+  return {ledger.account().terms().simulation ? "" : settings.folder / kMaskKeysName, settings.keyring,
+          settings.policy.peers};
+}
 
 /// As the log has them, which mends text that is not UTF-8.
 bool same(const Offer& one, const Offer& other) {
@@ -25,7 +32,7 @@ bool same(const Offer& one, const Offer& other) {
 
 }  // namespace
 
-Release Gate::answer(const std::string& job, std::span<const Query> batch) {
+Release Gate::answer(const std::string& job, std::span<const Query> batch, const std::optional<Masking>& masking) {
   const Lock lock(mutex_);
   ledger_->apply_decisions();
   const Account& account = ledger_->account();
@@ -38,8 +45,12 @@ Release Gate::answer(const std::string& job, std::span<const Query> batch) {
     values += more;
     if (values > kMostValuesInBatch) fail("a batch's answers may have {} values at most", kMostValuesInBatch);
   };
+  const auto masked = masking ? std::optional(summary_of(*masking)) : std::nullopt;
+  const auto debit_of = [&](const Query* query) {
+    return Debit{query->run, query->sequence, query->kind(), query->fold, query->cost, masked};
+  };
 
-  // A query that was answered before gets the same bytes again, and only if it is the same query.
+  // A query that was answered before gets the same bytes again, and only if it is the same query, masked alike.
   Release release{.answers = std::vector<Answer>(batch.size())};
   std::vector<const Query*> fresh;
   for (const Query& query : batch) {
@@ -50,8 +61,8 @@ Release Gate::answer(const std::string& job, std::span<const Query> batch) {
     }
     Answered stored = ledger_->answer_at(place->second);
     vet(job, analyst, [&] {
-      if (stored.query != to_hex(sha256(encode(query)))) {
-        fail("query {} of run {} was answered before, with other content", query.sequence, query.run);
+      if (stored.query != hash_of(query) || stored.debit.masked != masked) {
+        fail("query {} of run {} was answered before, with other content or masks", query.sequence, query.run);
       }
       count(stored.answer.values.size());
     });
@@ -61,20 +72,22 @@ Release Gate::answer(const std::string& job, std::span<const Query> batch) {
   std::vector<Event> entries;
   if (!fresh.empty()) {
     // The policy, the run's limit and the lifetime budget must allow every query. None of this looks at a row.
+    std::optional<Masks> masks;
     vet(job, analyst, [&] {
       std::vector<Debit> debits(fresh.size());
-      std::ranges::transform(fresh, debits.begin(), [](const Query* query) { return debit_of(*query); });
+      std::ranges::transform(fresh, debits.begin(), debit_of);
       account.check_debits(*held, debits);
       for (const Query* query : fresh) {
         check(*query, silos_.at(held->snapshot)->schema());
         count(shape_of(*query).size);
       }
+      if (masking) masks = mask_keys_.masks(job, *masking);
     });
-    std::vector<Answer> answers = noised_sums(*silos_.at(held->snapshot), fresh);
+    std::vector<Answer> answers = noised_sums(*silos_.at(held->snapshot), fresh, masks);
     for (std::size_t index = 0; index < fresh.size(); ++index) {
       const Query& query = *fresh[index];
-      entries.emplace_back(Answered{job, debit_of(query), query.purpose, account.terms().unit,
-                                    to_hex(sha256(encode(query))), answers[index]});
+      entries.emplace_back(
+          Answered{job, debit_of(&query), query.purpose, account.terms().unit, hash_of(query), answers[index]});
       release.answers[&query - batch.data()] = std::move(answers[index]);
     }
   }
@@ -86,7 +99,8 @@ Release Gate::answer(const std::string& job, std::span<const Query> batch) {
 }
 
 /// The only place where an exact sum becomes an answer.
-std::vector<Answer> Gate::noised_sums(const Silo& silo, std::span<const Query* const> queries) const {
+std::vector<Answer> Gate::noised_sums(const Silo& silo, std::span<const Query* const> queries,
+                                      const std::optional<Masks>& masks) const {
   std::vector<Random> randoms;
   std::vector<Question> questions;
   for (const Query* query : queries) {
@@ -96,9 +110,17 @@ std::vector<Answer> Gate::noised_sums(const Silo& silo, std::span<const Query* c
   const std::vector<ExactSum> sums = bounded_sums(silo, questions);
   std::vector<Answer> answers(queries.size());
   tbb::parallel_for(std::size_t{0}, queries.size(), [&](std::size_t index) {
-    const Noise noise(shape_of(*queries[index]).sensitivity, queries[index]->cost);
-    for (const std::int64_t exact : sums[index].values)
-      answers[index].values.push_back(exact + noise.draw(randoms[index]));
+    const Query& query = *queries[index];
+    std::vector<std::int64_t>& values = answers[index].values;
+    const auto add = [&](const auto& noise) {
+      for (const std::int64_t exact : sums[index].values) values.push_back(exact + noise.draw(randoms[index]));
+    };
+    if (masks) {
+      add(NoiseShare(shape_of(query).sensitivity, query.cost, masks->shares()));
+      masks->apply(hash_of(query), values);
+    } else {
+      add(Noise(shape_of(query).sensitivity, query.cost));
+    }
   });
   return answers;
 }
@@ -140,9 +162,10 @@ Admission Gate::admit(const Offer& offer) try {
   std::vector<Event> entries;
   if (known == nullptr) entries.emplace_back(Offered{offer});
   if (!resumed && !waits) entries.emplace_back(JobMoved{offer.job, JobState::open});
+  if (!resumed && !waits && offer.secure_aggregation) mask_keys_.create(offer.job);
   ledger_->commit(std::move(entries));
   if (waits) return {Admission::Verdict::awaiting_approval, "the bank's operator has yet to approve the job"};
-  return {Admission::Verdict::accepted};
+  return {.verdict = Admission::Verdict::accepted, .pledge = mask_keys_.pledge(offer.job)};
 } catch (const Refusal& refusal) {
   return {Admission::Verdict::refused, refusal.what()};
 }
@@ -158,7 +181,7 @@ Receipt Gate::finish(const std::string& job, const JobEnd& end) {
       }
     });
     ledger_->commit({Ended{job, end.outcome.substr(0, 400), end.models}});
-    drop_unused_silos();
+    drop_unused();
   }
   ledger_->keep(ledger_->receipt());
   return ledger_->receipt();
@@ -185,15 +208,16 @@ void Gate::load(Snapshot snapshot) {
   // Set first: the entry may reach the log even though the anchor then fails.
   silos_[number] = std::move(snapshot.silo);
   ledger_->commit(std::move(entries));
-  drop_unused_silos();
+  drop_unused();
 }
 
-void Gate::drop_unused_silos() {
+void Gate::drop_unused() {
   const Account& account = ledger_->account();
   std::erase_if(silos_, [&](const auto& silo) {
     const auto pins = [&](const std::string& job) { return account.find(job)->snapshot == silo.first; };
     return silo.first != account.snapshot() && std::ranges::none_of(account.open_jobs(), pins);
   });
+  mask_keys_.keep_only(account.open_jobs());
 }
 
 void Gate::witness(const Receipt& receipt) {
@@ -205,10 +229,12 @@ void Gate::witness(const Receipt& receipt) {
   ledger_->keep(receipt);
 }
 
-Gate::Gate(LedgerSettings settings) : ledger_(std::make_unique<Ledger>(std::move(settings))) { ledger_->start(); }
+Gate::Gate(LedgerSettings settings) : Gate(std::make_unique<Ledger>(std::move(settings)), std::nullopt) {
+  ledger_->start();
+}
 
 Gate::Gate(std::unique_ptr<Ledger> ledger, std::optional<std::string> seed)
-    : ledger_(std::move(ledger)), seed_(std::move(seed)) {}
+    : ledger_(std::move(ledger)), mask_keys_(mask_keys_of(*ledger_)), seed_(std::move(seed)) {}
 
 std::unique_ptr<Gate> Gate::for_simulation(LedgerSettings settings, std::shared_ptr<const Silo> silo,
                                            std::optional<std::string> seed) {
@@ -225,7 +251,7 @@ FoldRule Gate::fold_rule() const { return ledger_->fold_rule(); }
 void Gate::apply_decisions() {
   const Lock lock(mutex_);
   ledger_->apply_decisions();
-  drop_unused_silos();
+  drop_unused();
 }
 
 Receipt Gate::receipt() const {

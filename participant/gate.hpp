@@ -13,6 +13,7 @@
 #include "common/audit/receipt.hpp"
 #include "common/protocol/offer.hpp"
 #include "participant/ledger_acts.hpp"
+#include "participant/masks.hpp"
 #include "participant/snapshot.hpp"
 
 namespace hanse {
@@ -30,6 +31,7 @@ struct Admission {
   enum class Verdict : std::uint8_t { accepted, awaiting_approval, refused };
   Verdict verdict = Verdict::refused;
   std::string reason;
+  std::optional<Pledge> pledge;  // For an open job with secure aggregation.
 };
 
 struct Release {
@@ -61,7 +63,8 @@ class Gate {
   /// Reserves the job's budget. Offer a job again to resume it, or to learn whether the operator has decided.
   Admission admit(const Offer& offer);
   /// Answers the whole batch or throws. What was answered before is repeated from the log, at no cost.
-  Release answer(const std::string& job, std::span<const Query> batch);
+  /// With a masking, each answer has a share of the noise and is masked. Without, it has the whole noise.
+  Release answer(const std::string& job, std::span<const Query> batch, const std::optional<Masking>& masking = {});
   /// Frees what the job had reserved. Ending a job twice, or one that was refused, changes nothing.
   Receipt finish(const std::string& job, const JobEnd& end);
 
@@ -81,11 +84,14 @@ class Gate {
   template <class Checks>
   void vet(const std::string& job, const std::string& analyst, Checks checks);
   Random randomness(const Query& query) const;
-  std::vector<Answer> noised_sums(const Silo& silo, std::span<const Query* const> queries) const;
-  void drop_unused_silos();
+  std::vector<Answer> noised_sums(const Silo& silo, std::span<const Query* const> queries,
+                                  const std::optional<Masks>& masks) const;
+  /// Drops the silos and mask keys that no open job needs.
+  void drop_unused();
 
   mutable std::mutex mutex_;
   std::unique_ptr<Ledger> ledger_;
+  MaskKeys mask_keys_;
   std::optional<std::string> seed_;                             // Set by for_simulation() only.
   std::map<std::uint64_t, std::shared_ptr<const Silo>> silos_;  // By snapshot: the latest, and those of open jobs.
 };

@@ -21,6 +21,12 @@ constexpr std::string_view kKeyTitle = "hanse ledger key 1\n";
 
 std::string key_check(const Bytes& key) { return to_hex(sha256("hanse key check\n" + key)); }
 
+void check_own_pin(const Peers& peers, const std::string& bank) {
+  if (!peers.banks.empty() && std::ranges::count(peers.banks, bank, &Pin::bank) == 0) {
+    fail("the policy's banks for secure aggregation lack this one: add {} with its key's fingerprint", bank);
+  }
+}
+
 std::string behind(const Log& log, std::uint64_t entries, std::string_view evidence) {
   return fmt::format(
       "the ledger has {} lines and lacks line {} as {} records it, so it is an old copy or was changed. "
@@ -65,6 +71,7 @@ Ledger::Ledger(LedgerSettings settings) : Ledger(std::move(settings), {}) {
     fail("{} is the ledger of the bank {}, but the certificate is for the {} {}", file_.path().string(), terms.bank,
          name_of(own.role), own.name);
   }
+  check_own_pin(settings_.policy.peers, own.name);
   if (settings_.policy.delta != terms.delta) {
     fail("the policy has delta = {}, but the ledger's is {} for life: set it back", settings_.policy.delta,
          terms.delta);
@@ -86,6 +93,7 @@ std::unique_ptr<Ledger> Ledger::create(LedgerSettings settings, Created terms, F
   const auto own = settings.keyring->current();
   if (own->identity.role != Role::bank) fail("the certificate of {} is not a bank's", own->identity.name);
   if (settings.policy.budget <= Epsilon{}) fail("a ledger needs a budget");
+  check_own_pin(settings.policy.peers, own->identity.name);
   if (!(folds.validation >= 0 && folds.test >= 0 && folds.validation + folds.test < 1)) {
     fail("the validation and test folds take {} and {} of the rows: together they must leave some for training",
          folds.validation, folds.test);
@@ -177,7 +185,7 @@ void Ledger::mend_and_commit(std::vector<Event> events) {
   }
   if (const std::uint64_t dropped = file_.keep(log_.bytes()); dropped > 0) events.emplace_back(Recovered{dropped});
   const Policy& policy = settings_.policy;
-  const PolicySet set{policy.budget, policy.job_limit, policy.queries, policy.approval, !anchor.empty()};
+  const PolicySet set{policy.budget, policy.job_limit, policy.queries, policy.approval, !anchor.empty(), policy.peers};
   if (set != account().policy()) events.emplace_back(set);
   commit(std::move(events));
 }

@@ -11,6 +11,7 @@ namespace hanse {
 
 inline constexpr std::string_view kKeyName = "ledger.key";
 inline constexpr std::string_view kDecisionsName = "decisions";
+inline constexpr std::string_view kMaskKeysName = "masks";
 
 /// The path of the log in `folder`. A missing one is an error, never a fresh start.
 std::filesystem::path existing_log(const std::filesystem::path& folder);

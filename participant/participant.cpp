@@ -26,24 +26,6 @@ void write_models(const std::vector<File>& models, const std::filesystem::path& 
   for (const File& model : models) write_file(folder / model.name, model.content, {.replace = true});
 }
 
-// A coordinator could pad a batch until one row's work decides which tick it meets. A secret delay, uniform over this
-// time, changes the chance of any tick by at most that row's work over it, which is kept under the batch's ε.
-std::chrono::duration<double> blur_for(const Message& request, std::chrono::duration<double> tick) try {
-  constexpr double kSecondsPerByte = 5e-9;  // Above what one row costs for each byte of a query or of its answer.
-  double work = 0;
-  double epsilon = 0;
-  if (const auto* ask = std::get_if<Ask>(&request)) {
-    for (const Bytes& bytes : ask->queries) {
-      const Query query = decode_query(bytes);
-      work += kSecondsPerByte * static_cast<double>(bytes.size() + 4 * shape_of(query).size);
-      epsilon += std::sqrt(2 * std::max(to_rho(query.cost), kLeastRho).value());
-    }
-  }
-  return std::max(tick / 2, std::chrono::duration<double>(work > 0 ? std::min(work / epsilon, 86400.0) : 0));
-} catch (const Error&) {
-  return tick / 2;  // The request was refused before any row was read.
-}
-
 }  // namespace
 
 void Participant::serve(Link& link, const std::stop_token& stop) {
@@ -83,14 +65,15 @@ void Participant::witness(const Witness& witness) try {
 
 // Every outcome waits: a fault comes after the computation too, and any request can queue behind a loading of rows.
 Message Participant::reply_on_tick(const Message& request, const std::stop_token& stop) {
-  const auto await_tick = [&, tick = options_.release_tick, arrival = Clock::now()] {
+  Delay blur{};
+  const auto await_tick = [&, tick = Delay(options_.release_tick), arrival = Clock::now()] {
     if (tick.count() == 0) return true;
-    const auto delay = std::chrono::duration_cast<Clock::duration>(Random::secret().unit() * blur_for(request, tick));
-    return pause_for(delay + tick - (Clock::now() + delay - arrival) % tick, stop);
+    const Delay delay = Random::secret().unit() * std::max(blur, tick / 2);
+    return pause_for(std::chrono::ceil<Clock::duration>(wait_for_tick(Clock::now() - arrival, delay, tick)), stop);
   };
   Message reply;
   try {
-    reply = reply_to(request);
+    reply = reply_to(request, blur);
   } catch (...) {
     await_tick();
     throw;
@@ -99,12 +82,12 @@ Message Participant::reply_on_tick(const Message& request, const std::stop_token
   return reply;
 }
 
-Message Participant::reply_to(const Message& request) try {
+Message Participant::reply_to(const Message& request, Delay& blur) try {
   Message reply;
   if (const auto* offer = std::get_if<Offer>(&request)) {
     reply = consider(*offer);
   } else if (const auto* ask = std::get_if<Ask>(&request)) {
-    reply = answer(*ask);
+    reply = answer(*ask, blur);
   } else if (const auto* ending = std::get_if<End>(&request)) {
     reply = end(*ending);
   } else {
@@ -124,14 +107,19 @@ Message Participant::consider(const Offer& offer) {
   if (!awaiting || std::exchange(awaiting_, offer.job) != offer.job) {
     log_info(awaiting ? "job awaits approval" : "job accepted", {{"job", offer.job}, {"analyst", offer.analyst}});
   }
-  return Acceptance{awaiting, budget()};
+  return Acceptance{awaiting, budget(), admission.pledge};
 }
 
-Answers Participant::answer(const Ask& ask) {
+Answers Participant::answer(const Ask& ask, Delay& blur) {
   std::vector<Query> batch;
   batch.reserve(ask.queries.size());
-  for (const Bytes& query : ask.queries) batch.push_back(or_refuse([&] { return decode_query(query); }));
-  Release release = gate_.answer(ask.job, batch);
+  std::size_t bytes = 0;
+  for (const Bytes& query : ask.queries) {
+    batch.push_back(or_refuse([&] { return decode_query(query); }));
+    bytes += query.size();
+  }
+  blur = blur_for(batch, bytes);
+  Release release = gate_.answer(ask.job, batch, ask.masking);
   log_info("batch answered",
            {{"job", ask.job},
             {"queries", std::to_string(batch.size())},

@@ -8,6 +8,7 @@
 
 #include "common/net/network.hpp"
 #include "common/protocol/messages.hpp"
+#include "participant/blur.hpp"
 #include "participant/gate.hpp"
 
 namespace hanse {
@@ -33,9 +34,10 @@ class Participant {
  private:
   void witness(const Witness& witness);
   Message reply_on_tick(const Message& request, const std::stop_token& stop);
-  Message reply_to(const Message& request);
+  /// Sets `blur` before any row is read, so that it holds for a fault too.
+  Message reply_to(const Message& request, Delay& blur);
   Message consider(const Offer& offer);
-  Answers answer(const Ask& ask);
+  Answers answer(const Ask& ask, Delay& blur);
   Ended end(const End& end);
   BankBudget budget() const;
 

@@ -1,6 +1,10 @@
 #include "participant/policy.hpp"
 
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "common/base/settings_file.hpp"
+#include "common/privacy/noise_share.hpp"
 
 namespace hanse {
 namespace {
@@ -10,6 +14,28 @@ Epsilon epsilon_of(const Settings& table, std::string_view key, double value) {
     table.reject(key, fmt::format("is {}: give an epsilon from {} to {}", value, kLeastEpsilon.value(), kMostEpsilon));
   }
   return to_epsilon(value);
+}
+
+Peers read_peers(const Settings& table) {
+  if (table.keys().empty()) return {};
+  Peers peers{.honest = table.require<std::uint32_t>("honest")};
+  const Settings banks = table.table("banks");
+  for (const std::string& bank : banks.keys()) {
+    const std::string key = boost::to_lower_copy(banks.require<std::string>(bank));
+    if (key.size() != 64 || key.find_first_not_of("0123456789abcdef") != std::string::npos) {
+      banks.reject(bank, "is not a key's fingerprint: give the 64 characters of the line `key` in `hanse certs show`");
+    }
+    if (std::ranges::count(peers.banks, key, &Pin::key) > 0) banks.reject(bank, "has the same key as another bank");
+    peers.banks.push_back({bank, key});
+  }
+  if (peers.banks.size() < 2 || peers.banks.size() > kMostShares) {
+    table.reject("banks", fmt::format("must pin the keys of 2 to {} banks, this one among them", kMostShares));
+  }
+  if (peers.honest < 1 || peers.honest > peers.banks.size()) {
+    table.reject("honest",
+                 fmt::format("is {}: give 1 to {}, the number of pinned banks", peers.honest, peers.banks.size()));
+  }
+  return peers;
 }
 
 }  // namespace
@@ -32,6 +58,7 @@ Policy read_policy(const Settings& table) {
   }
   table.read("queries", policy.queries);
   table.read("approval", policy.approval);
+  policy.peers = read_peers(table.table("secure_aggregation"));
   return policy;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/privacy/budget.hpp"
+#include "common/protocol/masking.hpp"
 #include "common/protocol/query.hpp"
 
 namespace hanse {
@@ -19,11 +20,12 @@ struct Policy {
   std::optional<Epsilon> job_limit;
   std::vector<QueryKind> queries = every_query_kind();
   bool approval = false;  // Whether each job waits for the operator.
+  Peers peers;            // Without any, the bank refuses secure aggregation.
 
   static std::vector<QueryKind> every_query_kind();
 };
 
-/// Reads the keys `budget`, `delta`, `job_limit`, `queries` and `approval`.
+/// Reads the keys `budget`, `delta`, `job_limit`, `queries` and `approval`, and the table `secure_aggregation`.
 Policy read_policy(const Settings& table);
 
 }  // namespace hanse

@@ -3,10 +3,12 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <map>
 
 #include "app/simulation/banks.hpp"
 #include "app/simulation/joining.hpp"
 #include "app/simulation/output_folder.hpp"
+#include "coordinator/report/trade_off.hpp"
 #include "participant/baseline.hpp"
 #include "participant/test_rows.hpp"
 
@@ -34,7 +36,7 @@ std::vector<Model> train_baselines(const std::vector<NamedSilo>& banks, const Re
   return models;
 }
 
-Method evaluate_all(const Plan& plan, const std::vector<RunOutcome>& runs, const std::vector<Model>& baselines,
+Method evaluate_all(const Plan& plan, std::span<const RunOutcome> runs, const std::vector<Model>& baselines,
                     const TestRows& test_rows) {
   std::vector<Evaluation> evaluations(baselines.size() + runs.size());
   tbb::parallel_for(std::size_t{0}, evaluations.size(), [&](std::size_t index) {
@@ -50,7 +52,7 @@ Method evaluate_all(const Plan& plan, const std::vector<RunOutcome>& runs, const
 }  // namespace
 
 Results simulate(const Simulation& simulation, const Observer& observer) {
-  check_private(simulation.plan.recipe);
+  check_private(simulation.plan);
   OutputFolder::check(simulation.out);
   Random random = simulation.seed ? Random::seeded(fmt::format("simulation {}", *simulation.seed)) : Random::secret();
   SimulatedBanks banks = set_up_banks(simulation, random, observer);
@@ -64,7 +66,12 @@ Results simulate(const Simulation& simulation, const Observer& observer) {
   };
   const SweepOutcome outcome = run_on_loopback(
       {.sweep = sweep, .banks = banks.silos, .seed = simulation.seed, .out = out.draft(), .progress = progress});
-  const std::vector<Model> baselines = train_baselines(banks.silos, sweep.plan.recipe, random(), observer);
+  const std::vector<Plan> plans = methods_of(sweep.plan);
+  std::map<ModelKind, std::vector<Model>> baselines;  // They have no noise, so mechanisms share them.
+  for (const Plan& plan : plans) {
+    auto& models = baselines[plan.recipe.model];
+    if (models.empty()) models = train_baselines(banks.silos, plan.recipe, random(), observer);
+  }
 
   observer.progress("Measuring the models");
   const TestRows test_rows(std::move(banks.test_rows));
@@ -72,14 +79,21 @@ Results simulate(const Simulation& simulation, const Observer& observer) {
                   .schema = sweep.schema,
                   .circumstances = banks.circumstances,
                   .banks = banks.banks,
-                  .methods = {evaluate_all(sweep.plan, outcome.runs, baselines, test_rows)},
-                  .spending = outcome.spending};
+                  .spending = outcome.spending,
+                  .aggregation = outcome.aggregation};
+  for (const Plan& plan : plans) {
+    const std::size_t each = outcome.runs.size() / plans.size();
+    const auto runs = std::span(outcome.runs).subspan(results.methods.size() * each, each);
+    results.methods.push_back(evaluate_all(plan, runs, baselines[plan.recipe.model], test_rows));
+  }
   results.circumstances.push_back(
       {"seed", simulation.seed ? std::to_string(*simulation.seed) : "none: the noise is secret"});
   if (simulation.refine.value_or(is_quick_to_refine(banks.silos))) {
     observer.progress("Refining the shared model at each bank");
-    Method& method = results.methods.front();
-    method.joining = measure_joining(method, banks.silos, std::span(baselines).subspan(1), test_rows, random());
+    const auto score = [](const Method& method) { return TradeOff(method).featured().score(); };
+    Method& method = *std::ranges::max_element(results.methods, {}, score);  // The one that the report features.
+    method.joining = measure_joining(method, banks.silos, std::span(baselines[method.plan.recipe.model]).subspan(1),
+                                     test_rows, random());
   }
   observer.progress("Writing the report");
   write_results(out.draft(), results);

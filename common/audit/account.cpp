@@ -52,6 +52,18 @@ void check_kind(QueryKind kind, const std::vector<QueryKind>& allowed, std::stri
   if (std::ranges::find(allowed, kind) == allowed.end()) fail("{} does not allow {} queries", by, name_of(kind));
 }
 
+void check_masked(const Masked& masked, QueryKind kind, const Offer& offer, const Peers& peers) {
+  if (!offer.secure_aggregation) fail("the job's offer does not allow masked answers");
+  if (kind == QueryKind::local_fit) fail("a local fit takes the whole noise, and is never masked");
+  if (masked.banks < 1 || masked.banks > peers.banks.size()) {
+    fail("the roster has {} banks, and the bank's policy pins {}", masked.banks, peers.banks.size());
+  }
+  if (masked.honest < 1 || masked.honest > peers.honest_among(masked.banks)) {
+    fail("the noise would be split {} ways, and the bank's policy assumes {} honest in a roster of {}", masked.honest,
+         peers.honest_among(masked.banks), masked.banks);
+  }
+}
+
 }  // namespace
 
 Charge dearest(const PerFold<Charge>& folds) { return std::ranges::max(folds); }
@@ -126,6 +138,8 @@ void Account::check_offer(const Offer& offer) const {
 
 void Account::check_affordable(const Offer& offer) const {
   for (const QueryKind kind : offer.kinds) check_kind(kind, policy_.queries, "the bank's policy");
+  if (offer.secure_aggregation && policy_.peers.banks.empty())
+    fail("the bank's policy does not allow secure aggregation");
   const Charge cost = cost_of(offer);
   if (policy_.job_limit && !purely_within(offer, *policy_.job_limit) && cost > within(*policy_.job_limit)) {
     fail("the job costs epsilon {:.9g}, and the bank's limit for one job is {}", epsilon_of(cost),
@@ -151,6 +165,7 @@ void Account::check_debits(const JobAccount& job, std::span<const Debit> debits)
     }
     check_kind(debit.kind, policy_.queries, "the bank's policy");
     check_kind(debit.kind, job.offer.kinds, "the job's offer");
+    if (debit.masked) check_masked(*debit.masked, debit.kind, job.offer, policy_.peers);
     if (!job.left.contains(debit.run)) fail("run {} is not in the job's offer", debit.run);
     if (units_of(debit.cost) <
         (mechanism_of(debit.cost) == Mechanism::laplace ? kLeastEpsilon.units : kLeastRho.units)) {
@@ -191,6 +206,7 @@ void Account::take(const Created& created) {
 }
 
 void Account::take(const PolicySet& policy) {
+  if (policy.peers.honest > policy.peers.banks.size()) fail("a policy assumes more banks honest than it pins");
   policy_ = policy;
   cap_ = within(std::min(terms_.budget, policy_.budget));
 }
@@ -241,6 +257,7 @@ void Account::take(const Answered& answered, std::uint64_t offset) {
   job.reserved[fold] = job.reserved[fold] - reserved_before + charge_of(left);
   job.spent[fold] = job.spent[fold] + charge_of(debit.cost);
   job.answers.emplace(std::pair(debit.run, debit.sequence), offset);
+  if (debit.masked) ++masked_answers_;
   PerFold<Charge>& folds = partitions_[job.partition];
   spent_ = spent_ - dearest(folds);
   folds[fold] = folds[fold] + charge_of(debit.cost);

@@ -46,6 +46,8 @@ class Account {
   const JobAccount* find(const std::string& job) const;
   const std::vector<std::string>& jobs() const { return order_; }
   const std::set<std::string>& open_jobs() const { return open_; }
+  /// How many answers had only a share of the noise, so that the guarantee rests on other banks.
+  std::size_t masked_answers() const { return masked_answers_; }
 
   /// The lower of the ledger's budget and the policy's.
   Charge cap() const { return cap_; }
@@ -88,6 +90,7 @@ class Account {
   std::map<std::string, JobAccount> jobs_;
   std::vector<std::string> order_;
   std::set<std::string> open_;
+  std::size_t masked_answers_ = 0;
 };
 
 Charge dearest(const PerFold<Charge>& folds);

@@ -16,6 +16,7 @@ template <class T, class Kind>
 concept Is = std::same_as<std::remove_const_t<T>, Kind>;
 
 /// Calls `field(name, member)` for each member. Writing and reading both go through here, so they cannot differ.
+/// A name that starts with a question mark is left out where its member has the default value.
 template <class T, class Field>
 void each_field(T& e, Field field) {
   const auto all = [&](auto&&... pairs) { (field(pairs.first, pairs.second), ...); };
@@ -30,12 +31,19 @@ void each_field(T& e, Field field) {
     all(f("chain", e.chain));
   } else if constexpr (Is<T, PolicySet>) {
     all(f("budget", e.budget), f("job_limit", e.job_limit), f("queries", e.queries), f("approval", e.approval),
-        f("anchored", e.anchored));
+        f("anchored", e.anchored), f("?secure_aggregation", e.peers));
+  } else if constexpr (Is<T, Peers>) {
+    all(f("honest", e.honest), f("banks", e.banks));
+  } else if constexpr (Is<T, Pin>) {
+    all(f("bank", e.bank), f("key", e.key));
+  } else if constexpr (Is<T, Masked>) {
+    all(f("roster", e.roster), f("banks", e.banks), f("attempt", e.attempt), f("honest", e.honest));
   } else if constexpr (Is<T, DataLoaded>) {
     all(f("tag", e.tag), f("folds_by", e.folds_by));
   } else if constexpr (Is<T, Offered>) {
     all(f("job", e.offer.job), f("analyst", e.offer.analyst), f("description", e.offer.description),
-        f("schema", e.offer.schema_hash), f("queries", e.offer.kinds), f("limits", e.offer.runs));
+        f("schema", e.offer.schema_hash), f("queries", e.offer.kinds), f("limits", e.offer.runs),
+        f("?secure_aggregation", e.offer.secure_aggregation));
   } else if constexpr (Is<T, RunLimit>) {
     all(f("run", e.run), f("most_train", e.most[0]), f("most_validation", e.most[1]), f("most_test", e.most[2]));
   } else if constexpr (Is<T, JobMoved>) {
@@ -43,7 +51,7 @@ void each_field(T& e, Field field) {
   } else if constexpr (Is<T, Answered>) {
     all(f("job", e.job), f("run", e.debit.run), f("sequence", e.debit.sequence), f("kind", e.debit.kind),
         f("purpose", e.purpose), f("unit", e.unit), f("fold", e.debit.fold), f("", e.debit.cost), f("query", e.query),
-        f("noised_answer", e.answer.values));
+        f("?masked", e.debit.masked), f("noised_answer", e.answer.values));
   } else if constexpr (Is<T, Refused>) {
     all(f("job", e.job), f("analyst", e.analyst), f("reason", e.reason), f("unlogged", e.unlogged));
   } else if constexpr (Is<T, Ended>) {
@@ -62,6 +70,9 @@ void each_field(T& e, Field field) {
 template <class T>
 concept List = std::same_as<T, std::vector<typename T::value_type>>;
 
+template <class T>
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
+
 using Written = nlohmann::ordered_json;
 
 template <class T>
@@ -77,7 +88,11 @@ void write_fields(const T& record, Written& json) {
         return json.update(write(member));
       }
     }
-    json[name] = write(member);
+    if (*name != '?') {
+      json[name] = write(member);
+    } else if (member != Member{}) {
+      json[name + 1] = write(member);
+    }
   });
 }
 
@@ -87,11 +102,11 @@ Written write(const T& value) {
     return name_of(value);
   } else if constexpr (Is<T, Epsilon>) {
     return value.value();
-  } else if constexpr (Is<T, std::optional<Epsilon>>) {
+  } else if constexpr (Optional<T>) {
     return value ? write(*value) : Written();
   } else if constexpr (Is<T, Cost>) {
     return {{value.index() == 0 ? "epsilon" : "rho", std::visit([](auto amount) { return amount.value(); }, value)}};
-  } else if constexpr (Is<T, RunLimit>) {
+  } else if constexpr (Is<T, RunLimit> || Is<T, Peers> || Is<T, Pin> || Is<T, Masked>) {
     Written json;
     write_fields(value, json);
     return json;
@@ -120,8 +135,8 @@ void read(const Parsed& json, T& value) {
     value = parse_name<T>(json.get<std::string>(), "a field");
   } else if constexpr (Is<T, Epsilon>) {
     value = amount_of<Epsilon>(json);
-  } else if constexpr (Is<T, std::optional<Epsilon>>) {
-    if (!json.is_null()) value = amount_of<Epsilon>(json);
+  } else if constexpr (Optional<T>) {
+    if (!json.is_null()) read(json, value.emplace());
   } else if constexpr (Is<T, Cost>) {
     value = json.contains("rho") ? Cost(amount_of<Rho>(json["rho"])) : amount_of<Epsilon>(json.at("epsilon"));
     if (json.contains("mechanism") && json["mechanism"] != name_of(mechanism_of(value))) {
@@ -135,7 +150,13 @@ void read(const Parsed& json, T& value) {
   } else if constexpr (std::is_arithmetic_v<T> || Is<T, std::string>) {
     json.get_to(value);
   } else {
-    each_field(value, [&](const char* name, auto& member) { read(*name == '\0' ? json : json.at(name), member); });
+    each_field(value, [&](const char* name, auto& member) {
+      if (*name != '?') {
+        read(*name == '\0' ? json : json.at(name), member);
+      } else if (json.contains(name + 1)) {
+        read(json[name + 1], member);
+      }
+    });
   }
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/crypto/certificate.hpp"
+#include "common/protocol/masking.hpp"
 #include "common/protocol/offer.hpp"
 
 namespace hanse {
@@ -44,6 +45,7 @@ struct PolicySet {
   std::vector<QueryKind> queries;
   bool approval = false;
   bool anchored = false;
+  Peers peers;
   bool operator==(const PolicySet&) const = default;
 };
 
@@ -69,6 +71,7 @@ struct Debit {
   QueryKind kind{};
   Fold fold{};
   Cost cost;
+  std::optional<Masked> masked;  // Without it, the answer has the whole noise.
 };
 
 struct Answered {

@@ -100,6 +100,12 @@ Findings examine(const Evidence& evidence, const Visitor& visit) {
                   answers, account.epsilon_of(account.spent()), account.terms().budget.value(),
                   name_of(account.terms().unit), account.terms().delta));
   state_tail(findings, verdict, !evidence.receipts.empty());
+  if (account.masked_answers() > 0) {
+    findings.unchecked.push_back(
+        fmt::format("Whether as many other banks were honest as the policy assumed. {} answers were masked and had "
+                    "only a share of the noise, so their guarantee rests on that.",
+                    account.masked_answers()));
+  }
   if (account.terms().simulation) {
     findings.notes.emplace_back(
         "This is a simulation's log: the data was held in one place, and this is not a private release.");

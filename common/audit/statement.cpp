@@ -18,14 +18,26 @@ std::string words(const Cost& cost) {
          figure(std::visit([](auto one) { return one.value(); }, cost));
 }
 
+std::string words(const Peers& peers) {
+  if (peers.banks.empty()) return "no secure aggregation";
+  std::string pins;
+  for (const Pin& pin : peers.banks)
+    pins += fmt::format("{}{} (key {:.16})", pins.empty() ? "" : ", ", pin.bank, pin.key);
+  return fmt::format("secure aggregation, assuming {} honest among {}", peers.honest, pins);
+}
+
+std::string words(const std::optional<Masked>& masked) {
+  return masked ? fmt::format("1/{}, masked among {} banks", masked->honest, masked->banks) : "whole";
+}
+
 std::string words(const PolicySet& policy) {
   std::string kinds;
   for (const QueryKind kind : policy.queries) kinds.append(kinds.empty() ? "" : ", ").append(name_of(kind));
   return fmt::format(
-      "budget ε {}; {}; queries: {}; {}; {}", figure(policy.budget.value()),
+      "budget ε {}; {}; queries: {}; {}; {}; {}", figure(policy.budget.value()),
       policy.job_limit ? "at most ε " + figure(policy.job_limit->value()) + " a job" : "no limit for one job",
       kinds.empty() ? "none" : kinds, policy.approval ? "the operator approves each job" : "no approval needed",
-      policy.anchored ? "anchored" : "no anchor");
+      policy.anchored ? "anchored" : "no anchor", words(policy.peers));
 }
 
 struct Questions {
@@ -38,7 +50,7 @@ struct JobStory {
   std::string policy;
   std::vector<Html> steps;
   std::vector<std::string> models;
-  std::map<std::tuple<Purpose, QueryKind, Fold, Mechanism>, Questions> questions;
+  std::map<std::tuple<Purpose, QueryKind, Fold, Mechanism, std::string>, Questions> questions;
 };
 
 /// What the entries tell, gathered as they are read. Answers themselves are not kept.
@@ -87,7 +99,8 @@ class Story {
   void tell(const Answered& answered) {
     const Debit& debit = answered.debit;
     Questions& alike =
-        jobs_[answered.job].questions[{answered.purpose, debit.kind, debit.fold, mechanism_of(debit.cost)}];
+        jobs_[answered.job]
+            .questions[{answered.purpose, debit.kind, debit.fold, mechanism_of(debit.cost), words(debit.masked)}];
     alike.cost = std::visit(
         [&]<class Amount>(Amount more) { return Cost(alike.count == 0 ? more : std::get<Amount>(alike.cost) + more); },
         debit.cost);
@@ -128,6 +141,13 @@ Html summary(const Findings& findings, const Story& story) {
                         "and costs add up only where a refresh of the data could have moved it to another.",
                         name_of(terms.unit), figure(account.epsilon_of(account.spent())),
                         terms.delta > 0 ? ", apart from a chance of δ" : "", name_of(terms.unit))) +
+         paragraph(account.masked_answers() == 0
+                       ? Html("Every answer had the whole noise, so this holds against the coordinator and all other "
+                              "banks together.")
+                       : html("{} answers went through secure aggregation, with only a share of the noise. For them, "
+                              "this holds against the coordinator and the remaining banks together if as many pinned "
+                              "banks were honest as the policy then assumed, and X25519, SHA-256 and AES are unbroken.",
+                              account.masked_answers())) +
          (terms.delta > 0
               ? small_print("This ledger counts in ρ (zCDP), where a Laplace answer costs ε²/2. Totals are that ρ "
                             "converted to ε at the ledger's δ, so they are not the sums of the ε listed.")
@@ -140,9 +160,9 @@ Html job_section(const Account& account, const JobAccount& job, const JobStory& 
   for (const std::string& hash : story.models) models.push_back(code(hash));
   Rows rows;
   for (const auto& [key, alike] : story.questions) {
-    const auto& [purpose, kind, fold, mechanism] = key;
-    rows.push_back({name_of(purpose), name_of(kind), name_of(fold), name_of(mechanism), std::to_string(alike.count),
-                    words(alike.cost)});
+    const auto& [purpose, kind, fold, mechanism, share] = key;
+    rows.push_back({name_of(purpose), name_of(kind), name_of(fold), name_of(mechanism), share,
+                    std::to_string(alike.count), words(alike.cost)});
   }
   const Html facts =
       fact_list({{"Asked by", html("{}, on {}", job.offer.analyst.empty() ? "an unnamed analyst" : job.offer.analyst,
@@ -154,7 +174,8 @@ Html job_section(const Account& account, const JobAccount& job, const JobStory& 
                                job.offer.runs.size() == 1 ? "" : "s")},
                  {"Course", story.steps.empty() ? Html("awaiting approval") : bullets(story.steps)},
                  {"Models (SHA-256)", models.empty() ? Html("none") : bullets(models)}});
-  const Html questions = table({{"Purpose"}, {"Query"}, {"Fold"}, {"Noise"}, {"Answers", true}, {"Cost", true}}, rows);
+  const Html questions =
+      table({{"Purpose"}, {"Query"}, {"Fold"}, {"Noise"}, {"Share of it"}, {"Answers", true}, {"Cost", true}}, rows);
   return section(html("Job {}", job.offer.job), facts + (rows.empty() ? Html() : questions));
 }
 

@@ -2,6 +2,10 @@
 
 #include <boost/multiprecision/cpp_int.hpp>
 #include <cmath>
+#include <random>
+#include <tuple>
+
+#include "common/privacy/noise_share.hpp"
 
 namespace hanse {
 namespace {
@@ -11,6 +15,12 @@ using Wide = __uint128_t;
 using Huge = boost::multiprecision::checked_uint512_t;
 
 constexpr std::int64_t kMostSteps = std::int64_t{1} << 32;
+
+// A sum of h discrete Gaussians is not quite one, and costs τd more in ρ over d values, where
+// τ = 10 Σ exp(−2π²σ²k / (k + 1)) for 0 < k < h (Kairouz, Liu, Steinke 2021, Theorem 1). With σ² at least this,
+// h ≤ 1000 and d ≤ 2²⁰, τd is under 10⁻¹⁵, and the least unit of ρ pays for it.
+constexpr Wide kLeastShareVariance = 6;
+constexpr Rho kSumSlack{1};
 
 /// Uniform on [0, bound), by rejection.
 template <class Integer>
@@ -38,13 +48,31 @@ bool bernoulli_exp(Integer numerator, const Integer& denominator, Random& random
   return trials % 2 == 1;
 }
 
+/// P(x) is proportional to exp(−x · denominator / numerator), from zero up. The first part of Algorithm 2.
+std::int64_t geometric(Wide numerator, Wide denominator, Random& random) {
+  Wide fine = below(numerator, random);
+  while (!bernoulli_exp(fine, numerator, random)) fine = below(numerator, random);
+  while (bernoulli_exp<Wide>(1, 1, random)) fine += numerator;
+  return static_cast<std::int64_t>(fine / denominator);
+}
+
+/// Pólya with shape 1 / shares, so that `shares` draws add up to a geometric one. A random permutation of a geometric
+/// number of things has independent Poisson numbers of cycles of each length, and dealing the cycles out at random
+/// divides each mean by `shares`. The cycle through any one thing has a uniform length.
+std::int64_t polya(Wide numerator, Wide denominator, std::uint32_t shares, Random& random) {
+  std::int64_t dealt = 0;
+  for (std::int64_t left = geometric(numerator, denominator, random); left > 0;) {
+    const std::int64_t cycle = std::uniform_int_distribution<std::int64_t>(1, left)(random);
+    if (std::uniform_int_distribution<std::uint32_t>(1, shares)(random) == 1) dealt += cycle;
+    left -= cycle;
+  }
+  return dealt;
+}
+
 /// P(x) is proportional to exp(−|x| · denominator / numerator). Algorithm 2.
 std::int64_t discrete_laplace(Wide numerator, Wide denominator, Random& random) {
   while (true) {
-    Wide geometric = below(numerator, random);
-    if (!bernoulli_exp(geometric, numerator, random)) continue;
-    while (bernoulli_exp<Wide>(1, 1, random)) geometric += numerator;
-    const auto magnitude = static_cast<std::int64_t>(geometric / denominator);
+    const std::int64_t magnitude = geometric(numerator, denominator, random);
     const bool negative = (random() & 1) != 0;
     if (!negative) return magnitude;
     if (magnitude != 0) return -magnitude;
@@ -66,6 +94,19 @@ std::int64_t discrete_gaussian(Wide numerator, Wide denominator, Random& random)
   }
 }
 
+/// The Laplace scale Δ₁ / ε, or the Gaussian variance Δ₂² / 2ρ, as a numerator and a denominator.
+std::pair<Wide, Wide> calibrate(Sensitivity sensitivity, const Cost& cost) {
+  check(cost);
+  if (sensitivity.steps < 1 || sensitivity.steps > kMostSteps) {
+    fail("a sensitivity of {} steps is outside 1 to {}", sensitivity.steps, kMostSteps);
+  }
+  const auto steps = static_cast<Wide>(sensitivity.steps);
+  if (const auto* epsilon = std::get_if<Epsilon>(&cost)) return {steps * Epsilon::kUnitsInOne, epsilon->units};
+  return {steps * steps * Rho::kUnitsInOne, 2 * std::get<Rho>(cost).units};
+}
+
+double laplace_variance(double scale) { return 0.5 / std::pow(std::sinh(0.5 / scale), 2); }
+
 }  // namespace
 
 void check(const Cost& cost) {
@@ -79,32 +120,38 @@ void check(const Cost& cost) {
 }
 
 Noise::Noise(Sensitivity sensitivity, const Cost& cost) : mechanism_(mechanism_of(cost)) {
-  check(cost);
-  if (sensitivity.steps < 1 || sensitivity.steps > kMostSteps) {
-    fail("a sensitivity of {} steps is outside 1 to {}", sensitivity.steps, kMostSteps);
-  }
-  const auto steps = static_cast<Wide>(sensitivity.steps);
-  if (mechanism_ == Mechanism::laplace) {  // scale = Δ₁ / ε
-    numerator_ = steps * Epsilon::kUnitsInOne;
-    denominator_ = static_cast<Wide>(std::get<Epsilon>(cost).units);
-  } else {  // σ² = Δ₂² / 2ρ
-    numerator_ = steps * steps * Rho::kUnitsInOne;
-    denominator_ = 2 * static_cast<Wide>(std::get<Rho>(cost).units);
-  }
+  std::tie(numerator_, denominator_) = calibrate(sensitivity, cost);
 }
 
 std::int64_t Noise::draw(Random& random) const {
   return (mechanism_ == Mechanism::laplace ? discrete_laplace : discrete_gaussian)(numerator_, denominator_, random);
 }
 
-double Noise::variance() const {
-  if (mechanism_ == Mechanism::gaussian) return ratio();
-  return 0.5 / std::pow(std::sinh(0.5 / ratio()), 2);
-}
+double Noise::variance() const { return mechanism_ == Mechanism::gaussian ? ratio() : laplace_variance(ratio()); }
 
 std::int64_t Noise::top_up(const Noise& drawn, Random& random) const {
   // With q = exp(−1 / scale), the chance of adding nothing is q₁(1 − q₂)² / (q₂(1 − q₁)²): the ratio of the variances.
   return random.unit() < drawn.variance() / variance() ? 0 : draw(random);
+}
+
+NoiseShare::NoiseShare(Sensitivity sensitivity, const Cost& cost, std::uint32_t shares)
+    : mechanism_(mechanism_of(cost)), shares_(shares) {
+  if (shares < 1 || shares > kMostShares) fail("noise has 1 to {} shares, not {}", kMostShares, shares);
+  std::tie(numerator_, denominator_) = calibrate(sensitivity, cost);
+  if (mechanism_ == Mechanism::laplace) return;
+  denominator_ = 2 * static_cast<Wide>((std::get<Rho>(cost) - kSumSlack).units) * shares;
+  numerator_ = std::max(numerator_, kLeastShareVariance * denominator_);
+}
+
+std::int64_t NoiseShare::draw(Random& random) const {
+  if (mechanism_ == Mechanism::gaussian) return discrete_gaussian(numerator_, denominator_, random);
+  const std::int64_t up = polya(numerator_, denominator_, shares_, random);
+  return up - polya(numerator_, denominator_, shares_, random);
+}
+
+double NoiseShare::variance() const {
+  const double ratio = static_cast<double>(numerator_) / static_cast<double>(denominator_);
+  return mechanism_ == Mechanism::gaussian ? ratio : laplace_variance(ratio) / shares_;
 }
 
 }  // namespace hanse

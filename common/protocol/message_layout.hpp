@@ -12,10 +12,11 @@ template <class T, class... Listed>
 concept OneOf = (std::same_as<T, Listed> || ...);
 
 /// Fields travel in the order of their declaration, so changing one of these types changes kProtocolVersion.
-template <class Archive, OneOf<BankBudget, File, Refused, Join, Witness, RunLimit, Offer, Acceptance, Ask, Answer,
-                               Answers, End, Ended, PlanEntry, JobRequest, PlanJob, SubmitJob, ListJobs, CancelJob,
-                               FetchReport, BankQuote, Quote, JobStatus, Statuses, Files, Envelope>
-                             T>
+template <class Archive,
+          OneOf<BankBudget, File, Refused, Join, Witness, RunLimit, Offer, Acceptance, Ask, Answer, Answers, End, Ended,
+                PlanEntry, JobRequest, PlanJob, SubmitJob, ListJobs, CancelJob, FetchReport, BankQuote, Quote,
+                JobStatus, Statuses, Files, Envelope, Pin, Peers, MaskKey, Pledge, Masking>
+              T>
 void serialize(Archive& archive, T& value) {
   boost::pfr::for_each_field(value, [&](auto& field) { archive(field); });
 }

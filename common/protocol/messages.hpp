@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "common/protocol/masking.hpp"
 #include "common/protocol/offer.hpp"
 #include "common/protocol/query.hpp"
 
@@ -51,11 +53,13 @@ struct Witness {
 struct Acceptance {
   bool awaiting_approval = false;
   BankBudget budget;
+  std::optional<Pledge> pledge;  // Under secure aggregation, while the job is open.
 };
 
 struct Ask {
   std::string job;
   std::vector<Bytes> queries;  // Each is encode(Query).
+  std::optional<Masking> masking;
 };
 
 struct Answers {

@@ -25,6 +25,7 @@ struct Offer {
   std::string schema_hash;
   std::vector<QueryKind> kinds;
   std::vector<RunLimit> runs;
+  bool secure_aggregation = false;
   bool operator==(const Offer&) const = default;
 };
 

@@ -72,6 +72,30 @@ std::string odds_factor(double epsilon) {
                                  : "a factor of over a million, which promises nothing in practice";
 }
 
+std::string retries_note(const std::optional<Aggregation>& masked) {
+  if (!masked || masked->retries == 0) return "";
+  return fmt::format(" After a drop-out, masked queries were asked and paid for again: the total has {} more for that.",
+                     masked->retries);
+}
+
+Html against_whom(const std::optional<Aggregation>& masked) {
+  if (!masked)
+    return "It is each bank's own. It holds against the coordinator and all other banks together, whatever they send.";
+  return html(
+      "It rests on secure aggregation among {0} banks. It holds against the coordinator and the remaining banks "
+      "together if at least {1} of the {0} are honest: they add their share of the noise, and keep it and their keys "
+      "secret.",
+      masked->banks, masked->honest);
+}
+
+Html whose_noise(const std::optional<Aggregation>& masked) {
+  if (!masked) return "Each bank adds its own noise, keeps its own ledger and signs a log of what it was asked.";
+  return html(
+      "Each bank adds 1/{} of the noise, or more after a drop-out, and masks its answers, so the coordinator sees only "
+      "sums. A bank's own metrics and coefficients take the whole noise. Each keeps its own ledger and signed log.",
+      masked->honest);
+}
+
 }  // namespace
 
 Html spending_section(const Results& results, const TradeOff& trade_off) {
@@ -86,7 +110,8 @@ Html spending_section(const Results& results, const TradeOff& trade_off) {
           steps_table(budget.typical->outcome, trade_off.method.plan.recipe.delta) + html("<h3>The whole job</h3>") +
           runs_table(results) +
           small_print(results.origin == Origin::federation
-                          ? "A query that several runs share counts in each run's line and once in the total."
+                          ? "A query that several runs share counts in each run's line and once in the total." +
+                                retries_note(results.aggregation)
                           : "Accuracy and baselines were measured exactly and not charged, which only a simulation can "
                             "do. Choose ε here, and a pilot then needs one run."));
 }
@@ -107,14 +132,17 @@ Html guarantee_section(const Results& results, const TradeOff& trade_off) {
                     total.text(), odds_factor(total.epsilon));
   }
   const std::vector<Html> covered{
-      "It is each bank's own. It holds against the coordinator and all other banks together, whatever they send.",
+      against_whom(results.aggregation),
       "It covers every answer and all that is made from them: counts, scaling, the model and its threshold.",
-      "Each bank adds its own noise, keeps its own ledger and signs a log of what it was asked."};
+      whose_noise(results.aggregation)};
   std::vector<Html> not_covered{
       "A customer of two banks is counted at each, so the two budgets add up for that person.",
       "It covers the columns as a bank supplies them. Where a column was computed from other rows, those rows have "
       "more influence than is counted.",
       "Patterns common to many rows, such as a bank's rough size and fraud rate, are meant to be learned."};
+  if (results.aggregation)
+    not_covered.emplace_back(
+        "Collusion beyond that: with fewer honest banks, the coordinator can see a sum with too little noise.");
   if (!by_customer)
     not_covered.emplace_back(
         "A customer with k rows has a budget of k times ε. Name a customer column to protect customers as a whole.");

@@ -66,6 +66,7 @@ struct Results {
   std::vector<Absence> missing;
   std::vector<Method> methods;     // At least one, each with at least one run.
   std::vector<Spending> spending;  // Of the whole sweep.
+  std::optional<Aggregation> aggregation;
 
   Unit unit() const { return schema.customer.empty() ? Unit::row : Unit::customer; }
   const Plan& plan() const { return methods.front().plan; }

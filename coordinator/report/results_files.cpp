@@ -30,14 +30,17 @@ Json evaluation_json(const Evaluation& evaluation, const Results& results) {
 
 Json run_json(const RunResult& run, std::size_t method, const Results& results) {
   const RunOutcome& outcome = run.outcome;
+  const Plan& plan = results.methods[method].plan;
   Json json{{"epsilon", outcome.epsilon},
             {"repeat", outcome.repeat},
             {"model", model_path(outcome)},
             {"method", method},
+            {"model_kind", name_of(plan.recipe.model)},
+            {"mechanism", name_of(plan.recipe.mechanism)},
             {"run", outcome.run},
             {"derived", outcome.derived},
             {"threshold", outcome.model.threshold},
-            {"cost", cost_json(outcome.spending, results.methods[method].plan)}};
+            {"cost", cost_json(outcome.spending, plan)}};
   json.update(evaluation_json(run.evaluation, results));
   return json;
 }
@@ -96,6 +99,9 @@ std::string results_json(const Results& results) {
   json["unit"] = name_of(results.unit());
   json["alert_rate"] = results.plan().alert_rate;
   json["cost"] = cost_json(results.spending, results.plan());
+  if (const auto& masked = results.aggregation) {
+    json["secure_aggregation"] = {{"banks", masked->banks}, {"honest", masked->honest}, {"retries", masked->retries}};
+  }
   for (const Bank& bank : results.banks) json["banks"].push_back(bank_json(bank));
   json["missing"] = Json::array();
   for (const auto& [bank, reason] : results.missing) json["missing"].push_back({{"bank", bank}, {"reason", reason}});

@@ -33,6 +33,11 @@ std::string trade_off_text(const Results& results) {
     }
     text += fmt::format("\n{}\n", trade_off.verdict());
   }
+  const auto& masked = results.aggregation;
+  if (masked) {
+    text += fmt::format("With secure aggregation, the guarantee holds if {} of the {} banks are honest.\n",
+                        masked->honest, masked->banks);
+  }
   return text + fmt::format("Each run costs a bank at most its ε, and all runs together cost {}.\n",
                             Bill(results.spending, results.plan().recipe.delta).text());
 }

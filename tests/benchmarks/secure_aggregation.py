@@ -1,0 +1,81 @@
+#!/usr/bin/python3
+"""What secure aggregation gains in accuracy and costs in time, with ten banks of which nine are assumed honest.
+
+secure_aggregation.py accuracy SETS_DIR [SET,SET] [flags of hanse simulate]
+secure_aggregation.py time SETS_DIR [SET,SET] [flags of hanse simulate]
+"""
+
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from sets import FLAGS, simulate_command
+
+APART = ["--banks", "10"]
+MASKED = [*APART, "--secure-aggregation", "--honest", "9"]
+TURNS = 5
+
+
+@dataclass
+class Outcome:
+    scores: list[float]
+    seconds: float
+    cpu_seconds: float
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def simulate(sets: Path, name: str, flags: list[str]) -> Outcome:
+    """Later flags replace the defaults of the same name."""
+    defaults = {"--epsilon": "1", "--repeats": "20", "--seed": "1"}
+    flags = [*flags, "--no-refine", *(word for pair in defaults.items() if pair[0] not in flags for word in pair)]
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder) / "out"
+        began, cpu = time.monotonic(), cpu_of_children()
+        subprocess.run(simulate_command(sets, name, out, flags), check=True, capture_output=True)
+        seconds, cpu = time.monotonic() - began, cpu_of_children() - cpu
+        runs = json.loads((out / "results.json").read_text())["runs"]
+    return Outcome([run["metrics"]["average_precision"] for run in runs], seconds, cpu)
+
+
+def accuracy(sets: Path, name: str, flags: list[str]) -> str:
+    """Mean average precision, with its standard error."""
+    cells, means = [], []
+    for title, banks in (("one bank", ["--banks", "1"]), ("ten masked", MASKED), ("ten apart", APART)):
+        scores = simulate(sets, name, [*banks, *flags]).scores
+        means.append(statistics.mean(scores))
+        cells.append(f"{title} {means[-1]:.3f} ± {statistics.stdev(scores) / len(scores) ** 0.5:.3f}")
+    return f"{', '.join(cells)}: masked keeps {means[1] / means[0]:.1%}"
+
+
+def added_time(sets: Path, name: str, flags: list[str]) -> str:
+    """The medians of jobs that take turns."""
+    turns = [[simulate(sets, name, [*banks, *flags]) for banks in (APART, MASKED)] for _ in range(TURNS)]
+    cells = []
+    for measure in ("seconds", "cpu_seconds"):
+        apart, masked = (statistics.median(getattr(turn[side], measure) for turn in turns) for side in (0, 1))
+        cells.append(f"{measure} {apart:.2f} apart, {masked:.2f} masked ({masked / apart - 1:+.0%})")
+    return "; ".join(cells)
+
+
+def main() -> None:
+    measures = {"accuracy": accuracy, "time": added_time}
+    if len(sys.argv) < 3 or sys.argv[1] not in measures:
+        sys.exit(__doc__)
+    flags = sys.argv[3:]
+    names = flags.pop(0).split(",") if flags and not flags[0].startswith("-") else list(FLAGS)
+    for name in names:
+        print(f"{name:10} {measures[sys.argv[1]](Path(sys.argv[2]), name, flags)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
