@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "common/base/calendar.hpp"
-#include "participant/data/csv/survey.hpp"
 #include "participant/data/history.hpp"
+#include "participant/data/survey.hpp"
 
 namespace hanse {
 namespace {
@@ -87,7 +87,7 @@ std::map<std::string, std::size_t> level_codes(const Column& column, const Mappi
 
 /// Calls `meaning(spelling, first row)` once for each spelling.
 template <class Meaning>
-auto translate(const CsvField& field, const Meaning& meaning) {
+auto translate(const Field& field, const Meaning& meaning) {
   const TextColumn column = decode_texts(field);
   std::vector<decltype(meaning("", 0))> meanings, values(field.size());
   for (std::size_t row = 0; row < values.size(); ++row) {
@@ -98,7 +98,7 @@ auto translate(const CsvField& field, const Meaning& meaning) {
   return values;
 }
 
-void add_hour_and_weekday(const CsvField& field, Table& table) {
+void add_hour_and_weekday(const Field& field, Table& table) {
   constexpr std::int64_t kHours = 24, kDays = 7, kWeek = kDays * kHours * 3600;
   constexpr std::int64_t kFromMonday = 3 * kHours * 3600;  // 1970 began on a Thursday.
   std::vector<float> hours(field.size(), kHours + 1), weekdays(field.size(), kDays + 1);
@@ -125,10 +125,10 @@ std::vector<std::string> needed_columns(const DataFile& file, const Schema& sche
   return names;
 }
 
-RowDecoder::RowDecoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
+RowDecoder::RowDecoder(RowSource& rows, const DataFile& file, const Schema& schema, const ReadOptions& options,
                        std::optional<CsvFormat> format)
-    : file_name_(csv.name()), schema_(schema), spellings_(schema, file) {
-  const auto field_of = [&](const std::string& name) { return csv.field(own_name(file.mapping, name)); };
+    : file_name_(rows.name()), schema_(schema), spellings_(schema, file) {
+  const auto field_of = [&](const std::string& name) { return rows.field(own_name(file.mapping, name)); };
   std::vector<std::size_t> quantities;
   for (const Column& column : schema.columns) {
     sources_.push_back({column, field_of(column.name), level_codes(column, file.mapping)});
@@ -149,12 +149,12 @@ RowDecoder::RowDecoder(CsvFile& csv, const DataFile& file, const Schema& schema,
       operand.fields.push_back(quantities.emplace_back(field_of(name)));
     if (!feature.by.empty()) owners_.push_back(field_of(feature.by));
   }
-  for (const std::string& name : options.texts) texts_.push_back(csv.field(name));
-  for (const std::string& name : options.numbers) numbers_.push_back(quantities.emplace_back(csv.field(name)));
-  format_ = format ? *std::move(format) : settle_format(csv, quantities);
+  for (const std::string& name : options.texts) texts_.push_back(rows.field(name));
+  for (const std::string& name : options.numbers) numbers_.push_back(quantities.emplace_back(rows.field(name)));
+  format_ = format ? *std::move(format) : settle_format(rows, quantities);
 }
 
-void RowDecoder::decode_input(const Source& source, const CsvField& field, Table& table) const {
+void RowDecoder::decode_input(const Source& source, const Field& field, Table& table) const {
   if (source.column.kind == ColumnKind::number) {
     table.inputs.push_back(decode_numbers<float>(field, source.column.offset));
   } else if (source.column.kind == ColumnKind::timestamp) {
@@ -168,9 +168,9 @@ void RowDecoder::decode_input(const Source& source, const CsvField& field, Table
   }
 }
 
-void RowDecoder::decode_features(const Records& records, std::span<const Moment> dates, Table& table) const {
+void RowDecoder::decode_features(const Stretch& stretch, std::span<const Moment> dates, Table& table) const {
   for (std::size_t index = 0; index < operands_.size(); ++index) {
-    std::vector<float>& values = table.inputs.emplace_back(records.size());
+    std::vector<float>& values = table.inputs.emplace_back(stretch.size());
     const BehaviourKind kind = schema_.features[index].kind;
     if (kind == BehaviourKind::hour) {
       std::ranges::transform(dates, values.begin(),
@@ -181,13 +181,13 @@ void RowDecoder::decode_features(const Records& records, std::span<const Moment>
       const auto& [formula, fields] = operands_[index];
       std::vector<std::vector<double>> columns(fields.size());
       std::ranges::transform(fields, columns.begin(),
-                             [&](std::size_t field) { return decode_numbers<double>({records, field, format_}); });
-      std::ranges::transform(formula.evaluate(columns, records.size()), values.begin(), finite_or_missing);
+                             [&](std::size_t field) { return decode_numbers<double>({stretch, field, format_}); });
+      std::ranges::transform(formula.evaluate(columns, stretch.size()), values.begin(), finite_or_missing);
     }
   }
 }
 
-std::vector<Label> RowDecoder::decode_labels(const CsvField& field) const {
+std::vector<Label> RowDecoder::decode_labels(const Field& field) const {
   return translate(field, [&](std::string_view cell, std::size_t row) {
     const auto label = spellings_.find(cell);
     if (!label) field.reject(row, spellings_.problem());
@@ -195,11 +195,11 @@ std::vector<Label> RowDecoder::decode_labels(const CsvField& field) const {
   });
 }
 
-Dataset RowDecoder::decode(const Records& records) const {
-  const auto at = [&](std::size_t field) { return CsvField{records, field, format_}; };
+Dataset RowDecoder::decode(const Stretch& stretch) const {
+  const auto at = [&](std::size_t field) { return Field{stretch, field, format_}; };
   Dataset batch;
   Table& table = batch.table;
-  table.labels = label_ ? decode_labels(at(*label_)) : std::vector(records.size(), Label::unlabelled);
+  table.labels = label_ ? decode_labels(at(*label_)) : std::vector(stretch.size(), Label::unlabelled);
   std::optional<std::size_t> amount_input;
   for (const Source& source : sources_) {
     const bool plain_number = source.column.kind == ColumnKind::number && source.column.offset == 0;
@@ -215,7 +215,7 @@ Dataset RowDecoder::decode(const Records& records) const {
   } else if (time_) {
     table.times = decode_times(at(*time_));
   }
-  decode_features(records, dates, table);
+  decode_features(stretch, dates, table);
   for (const std::size_t field : owners_) batch.owners.push_back(decode_identifiers(at(field)));
   if (amount_) table.amounts = amount_input ? table.inputs[*amount_input] : decode_numbers<float>(at(*amount_));
   std::ranges::replace_if(table.amounts, [](float amount) { return std::isnan(amount); }, 0.0F);
@@ -224,9 +224,9 @@ Dataset RowDecoder::decode(const Records& records) const {
   return batch;
 }
 
-void RowDecoder::complete(const CsvFile& csv, Dataset& all) const {
+void RowDecoder::complete(const RowSource& rows, Dataset& all) const {
   if (std::ranges::any_of(schema_.features, &Behaviour::needs_dates)) {
-    check_year_first(csv, *time_, all.table.size(), [&](std::size_t row) { return day_of(all.table.times[row]); });
+    check_year_first(rows, *time_, all.table.size(), [&](std::size_t row) { return day_of(all.table.times[row]); });
   }
   look_back(schema_, all);
 }

@@ -1,12 +1,12 @@
-// Turns stretches of a CSV file into rows under a schema.
+// Turns stretches of a table into rows under a schema.
 #pragma once
 
 #include <map>
 
-#include "participant/data/csv/columns.hpp"
-#include "participant/data/csv/csv_file.hpp"
+#include "participant/data/columns.hpp"
 #include "participant/data/labels.hpp"
 #include "participant/data/reader.hpp"
+#include "participant/data/row_source.hpp"
 
 namespace hanse {
 
@@ -16,15 +16,15 @@ std::vector<std::string> needed_columns(const DataFile& file, const Schema& sche
 class RowDecoder {
  public:
   /// Without a settled `format`, it looks at the rows for their decimal mark and date order.
-  RowDecoder(CsvFile& csv, const DataFile& file, const Schema& schema, const ReadOptions& options,
+  RowDecoder(RowSource& rows, const DataFile& file, const Schema& schema, const ReadOptions& options,
              std::optional<CsvFormat> format = {});
 
   /// Safe on several threads. With no rows, it gives the shape of the result.
-  Dataset decode(const Records& records) const;
+  Dataset decode(const Stretch& stretch) const;
   /// Fails on what only the whole file shows.
   void finish() const;
   /// Completes the features of all the file's rows.
-  void complete(const CsvFile& csv, Dataset& all) const;
+  void complete(const RowSource& rows, Dataset& all) const;
   const CsvFormat& format() const { return format_; }
 
  private:
@@ -39,9 +39,9 @@ class RowDecoder {
     std::vector<std::size_t> fields;  // One for each of its columns.
   };
 
-  void decode_features(const Records& records, std::span<const Moment> dates, Table& table) const;
-  void decode_input(const Source& source, const CsvField& field, Table& table) const;
-  std::vector<Label> decode_labels(const CsvField& field) const;
+  void decode_features(const Stretch& stretch, std::span<const Moment> dates, Table& table) const;
+  void decode_input(const Source& source, const Field& field, Table& table) const;
+  std::vector<Label> decode_labels(const Field& field) const;
 
   std::string file_name_;
   Schema schema_;
@@ -54,6 +54,6 @@ class RowDecoder {
 };
 
 /// Every row of the file. The result has no schema or description yet.
-Dataset load_rows(CsvFile& csv, const RowDecoder& decoder);
+Dataset load_rows(RowSource& rows, const RowDecoder& decoder);
 
 }  // namespace hanse

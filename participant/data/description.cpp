@@ -25,17 +25,18 @@ Tally tally(const Input& input, const std::vector<float>& values) {
   return tally;
 }
 
-std::string summary(const Dataset& dataset, const CsvFile& csv, const CsvFormat& format) {
+std::string summary(const Dataset& dataset, const RowSource& source, const CsvFormat& format) {
   std::size_t frauds = 0, unlabelled = 0;
   for (const Label label : dataset.table.labels) {
     frauds += label == Label::fraud;
     unlabelled += label == Label::unlabelled;
   }
   const std::size_t rows = dataset.table.size();
-  std::string text = fmt::format("{}: {} rows", csv.name(), rows);
+  std::string text = fmt::format("{}: {} rows", source.name(), rows);
   if (unlabelled < rows) text += fmt::format(", {} fraud ({:.3g}%)", frauds, 100.0 * frauds / (rows - unlabelled));
   if (unlabelled > 0) text += fmt::format(", {} unlabelled", unlabelled);
-  if (csv.header().title_lines > 0) text += fmt::format("; the table starts on line {}", csv.header().title_lines + 1);
+  if (source.outline().title_lines > 0)
+    text += fmt::format("; the table starts on line {}", source.outline().title_lines + 1);
   if (format.decimal == Decimal::comma) text += "; decimal commas";
   if (format.date_order) {
     text +=
@@ -61,7 +62,7 @@ std::string describe_column(std::string_view name, std::string_view kind, std::s
   return fmt::format("  {}\n", trimmed(line));
 }
 
-std::string describe(const Dataset& dataset, const CsvFile& csv, const CsvFormat& format) {
+std::string describe(const Dataset& dataset, const RowSource& source, const CsvFormat& format) {
   const Schema& schema = dataset.schema;
   const std::vector<Input> inputs = schema.inputs();
   std::vector<Tally> tallies(inputs.size());
@@ -69,7 +70,7 @@ std::string describe(const Dataset& dataset, const CsvFile& csv, const CsvFormat
                     [&](std::size_t input) { tallies[input] = tally(inputs[input], dataset.table.inputs[input]); });
 
   std::string text =
-      summary(dataset, csv, format) + describe_column(schema.label, "label", "fraud is " + shown(schema.positive));
+      summary(dataset, source, format) + describe_column(schema.label, "label", "fraud is " + shown(schema.positive));
   std::size_t input = 0;
   for (const Column& column : schema.columns) {
     text += describe_column(column.name, name_of(column.kind), remarks(column, tallies[input]));

@@ -4,12 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "participant/data/csv/csv_file.hpp"
 #include "participant/data/reader.hpp"
+#include "participant/data/row_source.hpp"
 
 namespace hanse {
 
-std::string describe(const Dataset& dataset, const CsvFile& csv, const CsvFormat& format);
+std::string describe(const Dataset& dataset, const RowSource& source, const CsvFormat& format);
 
 /// One more line in the same layout.
 std::string describe_column(std::string_view name, std::string_view kind, std::string_view remark);

@@ -79,9 +79,9 @@ bool stays_category(const TextColumn& text) {
 class Inference {
  public:
   Inference(const DataFile& file, const Roles& roles, const ReadOptions& options)
-      : file_(file), options_(options), csv_(file, named_columns(file, roles), Passes::several) {
+      : file_(file), options_(options), source_(file, named_columns(file, roles), Passes::several) {
     const auto spelled = [&](const std::string& name) {
-      return name.empty() ? name : csv_.header().names[csv_.field(name)];
+      return name.empty() ? name : source_.outline().columns[source_.field(name)];
     };
     schema_ = {.label = spelled(roles.label),
                .positive = roles.positive.empty() ? "1" : roles.positive,
@@ -98,13 +98,13 @@ class Inference {
   Dataset run() {
     std::vector<Candidate*> all, unsure;
     for (Candidate& candidate : candidates_) {
-      candidate.survey = survey_rows(csv_.head(), std::array{candidate.field}, csv_.format()).front();
-      candidate.surveyed_fully = csv_.head_is_all();
+      candidate.survey = survey_head(source_, std::array{candidate.field}).front();
+      candidate.surveyed_fully = source_.outline().head_is_all;
       candidate.verdict = judge(candidate.name, candidate.hint, candidate.survey);
       all.push_back(&candidate);
       if (!candidate.verdict.checks_itself) unsure.push_back(&candidate);
     }
-    if (csv_.head_is_all()) return *load();
+    if (source_.outline().head_is_all) return *load();
     survey_fully(unsure);
     try {
       if (auto dataset = load()) return *std::move(dataset);
@@ -119,24 +119,24 @@ class Inference {
     std::set<std::string> ignored;
     for (const std::string& name : roles.ignore) {
       const auto same = [key = match_key(name)](const std::string& each) { return match_key(each) == key; };
-      if (std::ranges::none_of(csv_.header().names, same)) csv_.field(name);
+      if (std::ranges::none_of(source_.outline().columns, same)) source_.field(name);
       ignored.insert(match_key(name));
     }
     std::map<std::size_t, Hint> hints;
-    for (const std::string& name : roles.categories) hints[csv_.field(name)] = Hint::category;
-    if (!roles.time.empty()) hints[csv_.field(roles.time)] = Hint::time;
-    if (!roles.amount.empty()) hints[csv_.field(roles.amount)] = Hint::amount;
+    for (const std::string& name : roles.categories) hints[source_.field(name)] = Hint::category;
+    if (!roles.time.empty()) hints[source_.field(roles.time)] = Hint::time;
+    if (!roles.amount.empty()) hints[source_.field(roles.amount)] = Hint::amount;
 
-    for (std::size_t field = 0; field < csv_.header().names.size(); ++field) {
-      const std::string& name = csv_.header().names[field];
+    for (std::size_t field = 0; field < source_.outline().columns.size(); ++field) {
+      const std::string& name = source_.outline().columns[field];
       const std::string key = match_key(name);
       const bool hinted = hints.contains(field);
-      if (key.empty() || key.starts_with("unnamed: ")) {
+      if (key.empty() || key.starts_with("unnamed: ") || key.starts_with("__index_level_")) {
         left_out_ += describe_column(name, "left out", fmt::format("column {} has no name", field + 1));
       } else if (name != schema_.label && name != schema_.id && name != schema_.customer) {
         if (ignored.contains(key)) left_out_ += describe_column(name, "left out", "as asked");
         if (ignored.contains(key) && !hinted) continue;
-        candidates_.push_back({name, csv_.field(name), hinted ? hints[field] : Hint::none, ignored.contains(key)});
+        candidates_.push_back({name, source_.field(name), hinted ? hints[field] : Hint::none, ignored.contains(key)});
       }
     }
     // The file's order must not change a result.
@@ -146,17 +146,18 @@ class Inference {
   /// The first spelling that is not fraud is genuine, and a third is an error.
   void find_negative() {
     const LabelSpellings known(schema_, file_);
-    const std::size_t field = csv_.field(schema_.label);
-    const auto first_other = [&](const Records& records) -> std::string {
-      for (const std::string& spelling : decode_texts({records, field, csv_.format()}).levels) {
+    const std::size_t field = source_.field(schema_.label);
+    const auto first_other = [&](const Stretch& stretch) -> std::string {
+      for (const std::string& spelling : decode_texts({stretch, field, source_.format()}).levels) {
         if (known.find(spelling).value_or(Label::genuine) == Label::genuine) return spelling;
       }
       return "";
     };
-    std::string other = first_other(csv_.head());
+    survey_head(source_, std::array{field});  // Reports a column that cannot be read at all.
+    std::string other = first_other(source_.outline().head);
     if (other.empty()) {
-      csv_.scan([&](const Records& records) {
-        return [&, found = first_other(records)] { other = other.empty() ? found : other; };
+      source_.scan([&](const Stretch& stretch) {
+        return [&, found = first_other(stretch)] { other = other.empty() ? found : other; };
       });
     }
     if (!known.find(other)) schema_.negative = other;
@@ -165,7 +166,7 @@ class Inference {
   void survey_fully(const std::vector<Candidate*>& chosen) {
     std::vector<std::size_t> fields(chosen.size());
     std::ranges::transform(chosen, fields.begin(), &Candidate::field);
-    auto surveys = survey_file(csv_, fields);
+    auto surveys = survey_file(source_, fields);
     for (std::size_t index = 0; index < chosen.size(); ++index) {
       chosen[index]->survey = std::move(surveys[index]);
       chosen[index]->surveyed_fully = true;
@@ -190,9 +191,9 @@ class Inference {
       }
     }
     validate_behaviours(schema);
-    const RowDecoder decoder(csv_, file_, schema, options, settle_format(std::as_const(csv_), quantities));
-    Dataset dataset = load_rows(csv_, decoder);
-    if (dataset.table.size() == 0) fail("{} has a header and no rows", csv_.name());
+    const RowDecoder decoder(source_, file_, schema, options, settle_format(std::as_const(source_), quantities));
+    Dataset dataset = load_rows(source_, decoder);
+    if (dataset.table.size() == 0) fail("{} has a header and no rows", source_.name());
     dataset.schema = std::move(schema);
     if (!add_categories(dataset)) return std::nullopt;
 
@@ -201,9 +202,9 @@ class Inference {
       if (!candidate.is_input() && !candidate.ignored)
         left_out += describe_column(candidate.name, "left out", candidate.verdict.left_out);
     }
-    if (dataset.schema.inputs().empty()) fail("{} has no column to learn from\n{}", csv_.name(), left_out);
+    if (dataset.schema.inputs().empty()) fail("{} has no column to learn from\n{}", source_.name(), left_out);
     dataset.schema.validate();
-    dataset.description = describe(dataset, csv_, decoder.format()) + left_out;
+    dataset.description = describe(dataset, source_, decoder.format()) + left_out;
     return dataset;
   }
 
@@ -232,7 +233,7 @@ class Inference {
 
   const DataFile& file_;
   const ReadOptions& options_;
-  CsvFile csv_;
+  RowSource source_;
   Schema schema_;  // The label and roles.
   std::vector<Candidate> candidates_;
   std::string left_out_;

@@ -15,13 +15,13 @@ namespace {
 /// Collects batches into whole columns.
 class Collector {
  public:
-  Collector(const CsvFile& csv, const RowDecoder& decoder)
-      : csv_(csv), all_(decoder.decode(Records())), codes_(all_.texts.size()) {}
+  Collector(const RowSource& source, const RowDecoder& decoder)
+      : source_(source), all_(decoder.decode(Stretch())), codes_(all_.texts.size()) {}
 
   void add(const Dataset& batch) {
     Table& table = all_.table;
     if (table.size() + batch.table.size() > kMaxRows)
-      fail("{} has more than the limit of {} rows", csv_.name(), kMaxRows);
+      fail("{} has more than the limit of {} rows", source_.name(), kMaxRows);
     for (std::size_t input = 0; input < table.inputs.size(); ++input)
       append(table.inputs[input], batch.table.inputs[input]);
     append(table.labels, batch.table.labels);
@@ -41,7 +41,7 @@ class Collector {
   void append(std::vector<T>& column, const std::vector<T>& part) const {
     if (column.empty() && !part.empty()) {
       // Room that is never written costs no memory, whereas growing copies the column.
-      column.reserve(std::min(csv_.estimated_rows() * 5 / 4, kMaxRows));
+      column.reserve(std::min(source_.outline().estimated_rows * 5 / 4, kMaxRows));
       prefer_huge_pages(column.data(), column.capacity() * sizeof(T));
     }
     column.insert(column.end(), part.begin(), part.end());
@@ -58,7 +58,7 @@ class Collector {
     TextColumn& column = all_.texts[index];
     std::vector<std::uint32_t> recoded;
     for (const std::string& spelling : part.levels) {
-      const std::string_view level = is_missing(spelling, csv_.format()) ? "" : without_zero_fraction(spelling);
+      const std::string_view level = is_missing(spelling, source_.format()) ? "" : without_zero_fraction(spelling);
       const auto [entry, added] = codes_[index].try_emplace(level_key(level), column.levels.size());
       if (added) column.levels.emplace_back(level);
       recoded.push_back(entry->second);
@@ -67,17 +67,17 @@ class Collector {
     for (std::uint32_t& code : std::span(column.codes).last(part.codes.size())) code = recoded[code];
   }
 
-  const CsvFile& csv_;
+  const RowSource& source_;
   Dataset all_;
   std::vector<boost::unordered_flat_map<std::string, std::uint32_t>> codes_;
 };
 
 /// Every batch, with its features complete. Each keeps its texts as they were written.
-std::vector<Dataset> batches_with_history(CsvFile& csv, const RowDecoder& decoder) {
-  Collector collector(csv, decoder);
+std::vector<Dataset> batches_with_history(RowSource& source, const RowDecoder& decoder) {
+  Collector collector(source, decoder);
   std::vector<Dataset> batches;
-  csv.scan([&](const Records& records) {
-    return [&, batch = decoder.decode(records)]() mutable {
+  source.scan([&](const Stretch& stretch) {
+    return [&, batch = decoder.decode(stretch)]() mutable {
       collector.add(batch);
       batches.push_back({.table = {.labels = std::move(batch.table.labels)},
                          .texts = std::move(batch.texts),
@@ -85,7 +85,7 @@ std::vector<Dataset> batches_with_history(CsvFile& csv, const RowDecoder& decode
     };
   });
   Dataset all = collector.take();
-  decoder.complete(csv, all);
+  decoder.complete(source, all);
   for (auto& input : all.table.inputs) {
     const std::vector<float> whole = std::move(input);
     auto next = whole.begin();
@@ -99,37 +99,37 @@ std::vector<Dataset> batches_with_history(CsvFile& csv, const RowDecoder& decode
 
 }  // namespace
 
-Dataset load_rows(CsvFile& csv, const RowDecoder& decoder) {
-  Collector collector(csv, decoder);
-  csv.scan([&](const Records& records) { return [&, batch = decoder.decode(records)] { collector.add(batch); }; });
+Dataset load_rows(RowSource& source, const RowDecoder& decoder) {
+  Collector collector(source, decoder);
+  source.scan([&](const Stretch& stretch) { return [&, batch = decoder.decode(stretch)] { collector.add(batch); }; });
   decoder.finish();
   Dataset dataset = collector.take();
-  decoder.complete(csv, dataset);
+  decoder.complete(source, dataset);
   return dataset;
 }
 
 Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options) {
-  CsvFile csv(file, needed_columns(file, schema, options), Passes::one);
-  const RowDecoder decoder(csv, file, schema, options);
-  Dataset dataset = load_rows(csv, decoder);
+  RowSource source(file, needed_columns(file, schema, options), Passes::one);
+  const RowDecoder decoder(source, file, schema, options);
+  Dataset dataset = load_rows(source, decoder);
   dataset.schema = schema;
-  dataset.description = describe(dataset, csv, decoder.format());
+  dataset.description = describe(dataset, source, decoder.format());
   return dataset;
 }
 
 void stream_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options,
                     const std::function<std::string(const Dataset&)>& convert,
                     const std::function<void(const std::string&)>& emit) {
-  CsvFile csv(file, needed_columns(file, schema, options), Passes::one);
-  const RowDecoder decoder(csv, file, schema, options);
+  RowSource source(file, needed_columns(file, schema, options), Passes::one);
+  const RowDecoder decoder(source, file, schema, options);
   if (has_history(schema)) {
-    std::vector<Dataset> batches = batches_with_history(csv, decoder);
+    std::vector<Dataset> batches = batches_with_history(source, decoder);
     std::vector<std::string> texts(batches.size());
     tbb::parallel_for(std::size_t{0}, texts.size(),
                       [&](std::size_t i) { texts[i] = convert(std::exchange(batches[i], {})); });
     std::ranges::for_each(texts, emit);
   } else {
-    csv.scan([&](const Records& records) { return [&, text = convert(decoder.decode(records))] { emit(text); }; });
+    source.scan([&](const Stretch& stretch) { return [&, text = convert(decoder.decode(stretch))] { emit(text); }; });
   }
   decoder.finish();
 }

@@ -1,4 +1,4 @@
-// Reads a CSV file under a schema. Bad input fails with its file, line and column; no row is dropped or retyped.
+// Reads a data file under a schema. Bad input fails with its file, line and column; no row is dropped or retyped.
 #pragma once
 
 #include <cstdint>

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common/model/schema.hpp"
-#include "participant/data/csv/survey.hpp"
+#include "participant/data/survey.hpp"
 
 namespace hanse {
 

@@ -7,39 +7,41 @@
 
 #include "common/base/calendar.hpp"
 #include "common/base/csv_output.hpp"
-#include "participant/data/csv/columns.hpp"
-#include "participant/data/csv/survey.hpp"
+#include "participant/data/columns.hpp"
+#include "participant/data/survey.hpp"
 
 namespace hanse::transactions {
 namespace {
 
-std::vector<std::string> plain_counterparty(const CsvHeader& header) {
+std::vector<std::string> plain_counterparty(const std::vector<std::string>& columns) {
   for (const std::string_view known : {"counterparty", "payee", "beneficiary", "merchant"}) {
-    const auto name = std::ranges::find(header.names, known, match_key);
-    if (name != header.names.end()) return {*name};
+    const auto name = std::ranges::find(columns, known, match_key);
+    if (name != columns.end()) return {*name};
   }
   return {};
 }
 
 class LogReader {
  public:
-  LogReader(CsvFile& csv, LogColumns columns) : csv_(csv) {
-    if (columns.counterparty.empty()) columns.counterparty = plain_counterparty(csv.header());
-    account_ = csv.field(columns.account);
-    date_ = csv.field(columns.date);
-    amount_ = csv.field(columns.amount);
-    if (!columns.direction.empty()) direction_ = csv.field(columns.direction);
-    for (const std::string& name : columns.counterparty) counterparty_.push_back(csv.field(name));
-    for (const std::string& name : columns.keep) keep_.push_back(csv.field(name));
-    format_ = settle_format(csv, std::array{date_, amount_});
+  LogReader(RowSource& source, LogColumns columns) : source_(source) {
+    if (columns.counterparty.empty()) columns.counterparty = plain_counterparty(source.outline().columns);
+    account_ = source.field(columns.account);
+    date_ = source.field(columns.date);
+    amount_ = source.field(columns.amount);
+    if (!columns.direction.empty()) direction_ = source.field(columns.direction);
+    for (const std::string& name : columns.counterparty) counterparty_.push_back(source.field(name));
+    for (const std::string& name : columns.keep) keep_.push_back(source.field(name));
+    format_ = settle_format(source, std::array{date_, amount_});
     log_.columns = std::move(columns);
   }
 
   TransactionLog read() {
     if (!direction_) log_.directions = {""};
-    csv_.scan([&](const Records& records) { return [&, batch = decode(records)]() mutable { add(batch, records); }; });
+    source_.scan([&](const Stretch& stretch) {
+      return [&, stretch, batch = decode(stretch)]() mutable { add(batch, stretch); };
+    });
     gather_by_account();
-    check_year_first(csv_, date_, rows_, [&](std::size_t row) { return log_.transactions[row].day; });
+    check_year_first(source_, date_, rows_, [&](std::size_t row) { return log_.transactions[row].day; });
     return std::move(log_);
   }
 
@@ -51,21 +53,26 @@ class LogReader {
     std::vector<std::string> kept;
   };
 
-  Batch decode(const Records& records) const {
-    const auto at = [&](std::size_t field) { return CsvField{records, field, format_}; };
-    Batch batch{.transactions = std::vector<Transaction>(records.size()), .accounts = decode_identifiers(at(account_))};
+  Batch decode(const Stretch& stretch) const {
+    const auto at = [&](std::size_t field) { return Field{stretch, field, format_}; };
+    Batch batch{.transactions = std::vector<Transaction>(stretch.size()), .accounts = decode_identifiers(at(account_))};
     const std::vector<Moment> dates = decode_dates(at(date_));
     const std::vector<double> amounts = decode_numbers<double>(at(amount_));
     if (direction_) batch.directions = decode_texts(at(*direction_));
-    if (!keep_.empty()) batch.kept.resize(records.size());
-    for (std::size_t row = 0; row < records.size(); ++row) {
-      Transaction& transaction = batch.transactions[row] = {.amount = amounts[row], .day = day_of(dates[row].local)};
-      for (const std::size_t field : counterparty_) {
-        const std::string_view cell = records.cell(row, field);
-        if (!is_missing(cell, format_))
-          transaction.counterparty = 31 * transaction.counterparty + hash_cell(level_key(cell));
+    if (!keep_.empty()) batch.kept.resize(stretch.size());
+    for (std::size_t row = 0; row < stretch.size(); ++row) {
+      batch.transactions[row] = {.amount = amounts[row], .day = day_of(dates[row].local)};
+    }
+    for (const std::size_t index : counterparty_) {
+      const Field field = at(index);
+      for (std::size_t row = 0; row < field.size(); ++row) {
+        auto& hash = batch.transactions[row].counterparty;
+        if (!is_missing(field[row], format_)) hash = 31 * hash + hash_cell(level_key(field[row]));
       }
-      for (const std::size_t field : keep_) batch.kept[row] += csv_cell(records.cell(row, field)) + ",";
+    }
+    for (const std::size_t index : keep_) {
+      const Field field = at(index);
+      for (std::size_t row = 0; row < field.size(); ++row) batch.kept[row] += csv_cell(field[row]) + ",";
     }
     return batch;
   }
@@ -76,14 +83,15 @@ class LogReader {
     return entry->second;
   }
 
-  void add(Batch& batch, const Records& records) {
-    if (rows_ + records.size() > kMaxRows) fail("{} has more than the limit of {} rows", csv_.name(), kMaxRows);
+  void add(Batch& batch, const Stretch& stretch) {
+    if (rows_ + stretch.size() > kMaxRows) fail("{} has more than the limit of {} rows", source_.name(), kMaxRows);
+    const Field accounts(stretch, account_, format_);
     std::vector<std::uint32_t> directions;
     directions.reserve(batch.directions.levels.size());
     for (const std::string& spelling : batch.directions.levels) directions.push_back(direction_code(spelling));
-    for (std::size_t row = 0; row < records.size(); ++row) {
+    for (std::size_t row = 0; row < stretch.size(); ++row) {
       const auto [entry, added] = account_codes_.try_emplace(batch.accounts[row], log_.accounts.size());
-      if (added) log_.accounts.push_back({std::string(without_zero_fraction(records.cell(row, account_)))});
+      if (added) log_.accounts.push_back({std::string(without_zero_fraction(accounts.text(row)))});
       ++log_.accounts[entry->second].count;
       Transaction& transaction = batch.transactions[row];
       transaction.row = rows_++;
@@ -118,7 +126,7 @@ class LogReader {
     }
   }
 
-  CsvFile& csv_;
+  RowSource& source_;
   CsvFormat format_;
   std::size_t account_ = 0, date_ = 0, amount_ = 0;
   std::optional<std::size_t> direction_;
@@ -134,8 +142,8 @@ class LogReader {
 }  // namespace
 
 TransactionLog read_transaction_log(const DataFile& file, LogColumns columns) {
-  CsvFile csv(file, std::array{columns.account, columns.date, columns.amount}, Passes::several);
-  return LogReader(csv, std::move(columns)).read();
+  RowSource source(file, std::array{columns.account, columns.date, columns.amount}, Passes::several);
+  return LogReader(source, std::move(columns)).read();
 }
 
 }  // namespace hanse::transactions

@@ -93,7 +93,9 @@ Readings<double> read_number(std::string_view cell) {
 }
 
 bool is_missing(std::string_view cell, const CsvFormat& format) {
-  return is_among(cell, {"", "NA", "N/A", "NaN", "NULL", "?", "#N/A", "<NA>", "\\N"}) || is_among(cell, format.missing);
+  return is_among(cell, {"", "NA", "N/A", "NaN", "NULL", "?", "#N/A", "<NA>", "\\N"}) ||
+         (!format.missing.empty() &&
+          (is_among(cell, format.missing) || is_among(without_zero_fraction(cell), format.missing)));
 }
 
 bool is_missing_quantity(std::string_view cell, const CsvFormat& format) {

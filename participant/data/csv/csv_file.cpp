@@ -1,8 +1,5 @@
 #include "participant/data/csv/csv_file.hpp"
 
-#include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 
 #include "common/model/schema.hpp"
@@ -15,7 +12,7 @@ constexpr std::size_t kStretchBytes = 1 << 18;
 /// A wide file gets longer stretches, so that each still has many rows.
 constexpr std::size_t kStretchBytesPerColumn = 1 << 10;
 
-struct Stretch {
+struct Slot {
   Records records;
   std::optional<BadRow> fault;
   std::function<void()> finish;
@@ -48,8 +45,10 @@ bool ends_in_totals(const Records& records) {
 
 }  // namespace
 
-CsvFile::CsvFile(const DataFile& file, std::span<const std::string> expected, Passes passes)
-    : source_(file.path, file.format.encoding, passes), format_(file.format) {
+CsvFile::CsvFile(const std::filesystem::path& path, const CsvFormat& format, std::span<const std::string> expected,
+                 Passes passes)
+    : source_(path, format.encoding, passes) {
+  outline_ = {.name = source_.name(), .head = {&head_}, .can_rescan = source_.can_rewind()};
   try {
     // Until there is room for a header and a row.
     do {
@@ -57,43 +56,31 @@ CsvFile::CsvFile(const DataFile& file, std::span<const std::string> expected, Pa
     } while (source_has_more_ && unread_.size() <= kMaxRowBytes &&
              std::ranges::count_if(unread_, [](char byte) { return byte == '\n' || byte == '\r'; }) < 8);
     if (unread_.size() > kMaxRowBytes && unread_.find_first_of("\r\n") > kMaxRowBytes) throw overlong_row();
-    header_ = find_header(unread_, format_, expected);
-    if (header_.names.empty()) fail("{} has no header and no rows", name());
-    for (std::size_t field = 0; field < header_.names.size(); ++field)
-      fields_.emplace(match_key(header_.names[field]), field);
+    header_ = find_header(unread_, format, expected);
+    if (header_.names.empty()) fail("{} has no header and no rows", outline_.name);
+    name_columns(header_.names);
+    outline_.title_lines = header_.title_lines;
+    outline_.separator = header_.separator;
     // A wrong header explains more than the bad rows that follow from it.
     for (const std::string& column : expected) field(column);
     unread_.erase(0, header_.bytes);
-    head_is_all_ = !source_has_more_;
-    head_.text() = unread_.substr(0, head_is_all_ ? unread_.size() : whole_records(unread_, header_.separator));
+    const bool all = outline_.head_is_all = !source_has_more_;
+    head_.text() = unread_.substr(0, all ? unread_.size() : whole_records(unread_, header_.separator));
     head_.split(header_.separator, header_.names.size());
+    outline_.estimated_rows = head_.size() * (all ? 1 : source_.stored_size() / (head_.text().size() + 1) + 1);
   } catch (const BadRow& fault) {
-    report(fault, header_.lines);
+    report_line(fault, header_.lines);
   }
 }
 
-std::size_t CsvFile::field(std::string_view column) const {
-  const std::string key = match_key(column);
-  if (fields_.count(key) == 1) return fields_.find(key)->second;
-  if (fields_.contains(key)) fail("{} has more than one column named {}: rename one", name(), shown(column));
-  constexpr std::size_t kListed = 40;
-  std::string found;
-  for (std::size_t field = 0; field < std::min(header_.names.size(), kListed); ++field) {
-    found += (field > 0 ? ", " : "") + shown(header_.names[field]);
-  }
-  fail(
-      "{} has no column {}. Line {} gives the columns {}{}. If that is wrong, see --no-header, --skip-lines, "
-      "--separator and --encoding",
-      name(), shown(column), header_.title_lines + 1, found, header_.names.size() > kListed ? " and more" : "");
+std::string CsvFile::explain_columns(const std::string& listed) const {
+  return fmt::format(
+      "Line {} gives the columns {}. If that is wrong, see --no-header, --skip-lines, --separator and --encoding",
+      header_.title_lines + 1, listed);
 }
 
-std::size_t CsvFile::estimated_rows() const {
-  return head_is_all_ ? head_.size() : head_.size() * (source_.stored_size() / kStretchBytes + 1);
-}
-
-void CsvFile::report(const BadRow& fault, std::size_t lines_before) const {
-  fail("{}, line {}{}: {}", name(), lines_before + fault.line + 1,
-       fault.field ? ", column " + shown(header_.names[*fault.field]) : "", fault.what());
+void CsvFile::report_line(const BadRow& fault, std::size_t lines_before) const {
+  report(fault, fmt::format("line {}", lines_before + fault.line + 1));
 }
 
 void CsvFile::read_stretch(std::string& text) {
@@ -110,7 +97,7 @@ void CsvFile::read_stretch(std::string& text) {
   }
 }
 
-void CsvFile::scan(const Work& work) {
+void CsvFile::scan(const StretchWork& work) {
   if (std::exchange(scanned_, true)) {
     source_.rewind();
     unread_.clear();
@@ -119,47 +106,42 @@ void CsvFile::scan(const Work& work) {
     } while (source_has_more_ && unread_.size() < header_.bytes);
     unread_.erase(0, header_.bytes);
   }
-  // Stretches finish in order, so the oldest of this ring is free whenever a new one starts.
-  std::vector<Stretch> ring(2 * tbb::this_task_arena::max_concurrency());
-  std::size_t started = 0;
+  std::vector<Slot> ring(slots());
   std::size_t lines = header_.lines;
   std::optional<std::size_t> totals_line;
 
-  const auto read = [&](tbb::flow_control& control) {
-    Stretch* stretch = &ring[started++ % ring.size()];
+  const auto read = [&](std::size_t slot) {
     try {
-      read_stretch(stretch->records.text());
-      if (stretch->records.text().empty()) control.stop();
+      read_stretch(ring[slot].records.text());
+      return !ring[slot].records.text().empty();
     } catch (const BadRow& fault) {
-      stretch->fault = fault;
+      ring[slot].fault = fault;
       source_has_more_ = false;
+      return true;
     }
-    return stretch;
   };
-  const auto process = [&](Stretch* stretch) {
-    if (stretch->fault) return stretch;
+  const auto process = [&](std::size_t slot) {
+    auto& [records, fault, finish] = ring[slot];
+    if (fault) return;
     try {
-      stretch->records.split(header_.separator, header_.names.size());
-      stretch->finish = work(stretch->records);
-    } catch (const BadRow& fault) {
-      const Records& records = stretch->records;
-      const bool in_last_row = fault.field && fault.line == records.line_of(records.size() - 1);
-      stretch->fault = in_last_row && ends_in_totals(records) ? totals_row(fault.line) : fault;
+      records.split(header_.separator, header_.names.size());
+      finish = work({&records});
+    } catch (const BadRow& bad) {
+      const bool in_last_row = bad.field && bad.line == records.line_of(records.size() - 1);
+      fault = in_last_row && ends_in_totals(records) ? totals_row(bad.line) : bad;
     }
-    return stretch;
   };
-  const auto finish = [&](Stretch* stretch) {
-    if (stretch->fault) report(*stretch->fault, lines);
-    std::exchange(stretch->finish, nullptr)();
-    if (const Records& records = stretch->records; records.size() > 0) {
+  const auto conclude = [&](std::size_t slot) {
+    auto& [records, fault, finish] = ring[slot];
+    if (fault) report_line(*fault, lines);
+    std::exchange(finish, nullptr)();
+    if (records.size() > 0) {
       totals_line = ends_in_totals(records) ? std::optional(lines + records.line_of(records.size() - 1)) : std::nullopt;
     }
-    lines += stretch->records.lines();
+    lines += records.lines();
   };
-  tbb::parallel_pipeline(ring.size(), tbb::make_filter<void, Stretch*>(tbb::filter_mode::serial_in_order, read) &
-                                          tbb::make_filter<Stretch*, Stretch*>(tbb::filter_mode::parallel, process) &
-                                          tbb::make_filter<Stretch*, void>(tbb::filter_mode::serial_in_order, finish));
-  if (totals_line) report(totals_row(*totals_line), 0);
+  run({read, process, conclude});
+  if (totals_line) report_line(totals_row(*totals_line), 0);
 }
 
 }  // namespace hanse

@@ -153,8 +153,4 @@ void Records::split(char separator, std::size_t width) {
   }
 }
 
-void Records::reject(std::size_t row, std::size_t field, std::string_view problem) const {
-  throw BadRow(line_of(row), field, fmt::format("{} {}", shown(cell(row, field)), problem));
-}
-
 }  // namespace hanse

@@ -49,9 +49,6 @@ class Records {
   /// Without its quotes and the spaces around it.
   std::string_view cell(std::size_t row, std::size_t field) const { return text_of(cells_[row * width_ + field]); }
 
-  /// Fails with the cell's text, followed by `problem`.
-  [[noreturn]] void reject(std::size_t row, std::size_t field, std::string_view problem) const;
-
  private:
   struct Cell {
     std::uint32_t begin;

@@ -1,9 +1,10 @@
-#include "participant/data/csv/survey.hpp"
+#include "participant/data/survey.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "common/base/calendar.hpp"
-#include "participant/data/csv/cells.hpp"
+#include "participant/data/columns.hpp"
 
 namespace hanse {
 namespace {
@@ -27,17 +28,27 @@ bool is_measure(std::string_view cell) {
          (before.size() <= kLongestUnit && after.find_first_of(".,") != after.npos && read_number(after).any());
 }
 
+/// A number counts by its value, so that its notation does not matter. Only its `text` tells long identifiers apart.
+template <class Text>
+void add_number(Survey& survey, double value, const Text& text) {
+  const auto bytes = std::bit_cast<std::array<char, sizeof(double)>>(value + 0.0);
+  survey.distinct.add(std::abs(value) < 0x1p53 ? hash_cell({bytes.data(), bytes.size()}) : hash_cell(text()));
+  ++survey.numbers;
+  survey.fractions += value != std::floor(value);
+  survey.lowest = std::min(survey.lowest, value);
+  survey.highest = std::max(survey.highest, value);
+}
+
 void add_cell(Survey& survey, std::string_view cell, const CsvFormat& format) {
   if (is_missing_quantity(cell, format)) return;
-  survey.distinct.add(hash_cell(cell));
   if (const auto number = read_number(cell); number.any()) {
-    const double value = number.under(format.decimal).value_or(number.first ? *number.first : *number.second);
-    ++survey.numbers;
-    survey.fractions += value != std::floor(value);
-    survey.lowest = std::min(survey.lowest, value);
-    survey.highest = std::max(survey.highest, value);
+    add_number(survey, number.under(format.decimal).value_or(number.first ? *number.first : *number.second),
+               [&] { return cell; });
     vote(survey.decimal, number);
-  } else if (const auto moment = read_moment(cell); moment.any()) {
+    return;
+  }
+  survey.distinct.add(hash_cell(cell));
+  if (const auto moment = read_moment(cell); moment.any()) {
     ++survey.moments;
     vote(survey.date_order, moment);
   } else {
@@ -45,6 +56,30 @@ void add_cell(Survey& survey, std::string_view cell, const CsvFormat& format) {
     survey.measures += is_measure(cell);
     if (survey.words.size() < Survey::kWordsKept) survey.words.emplace(cell);
   }
+}
+
+Survey survey_field(const Field& field) {
+  Survey survey;
+  if (field.has_typed_numbers()) {
+    const std::vector<double> numbers = typed_numbers(field, Floats::stored);
+    for (std::size_t row = 0; row < numbers.size(); ++row) {
+      if (std::isfinite(numbers[row])) add_number(survey, numbers[row], [&] { return field.text(row); });
+      if (std::isinf(numbers[row])) add_cell(survey, field.text(row), field.format);
+    }
+  } else if (field.has_typed_moments()) {
+    // No verdict on such a column asks how many of them differ.
+    for (const auto& moment : decode_moments(field)) survey.moments += moment.has_value();
+  } else {
+    for (std::size_t row = 0; row < field.size(); ++row) add_cell(survey, field[row], field.format);
+  }
+  return survey;
+}
+
+std::vector<Survey> survey_rows(const Stretch& stretch, std::span<const std::size_t> fields, const CsvFormat& format) {
+  std::vector<Survey> surveys(fields.size());
+  std::ranges::transform(fields, surveys.begin(),
+                         [&](std::size_t field) { return survey_field({stretch, field, format}); });
+  return surveys;
 }
 
 Votes total(std::span<const Survey> surveys, Votes Survey::* which) {
@@ -103,48 +138,48 @@ void Survey::add(const Survey& other) {
   date_order.add(other.date_order);
 }
 
-std::vector<Survey> survey_rows(const Records& records, std::span<const std::size_t> fields, const CsvFormat& format) {
-  std::vector<Survey> surveys(fields.size());
-  for (std::size_t index = 0; index < fields.size(); ++index) {
-    for (std::size_t row = 0; row < records.size(); ++row)
-      add_cell(surveys[index], records.cell(row, fields[index]), format);
+std::vector<Survey> survey_head(RowSource& file, std::span<const std::size_t> fields) {
+  try {
+    return survey_rows(file.outline().head, fields, file.format());
+  } catch (const BadRow&) {
+    return survey_file(file, fields);  // It meets the same fault, and knows where that is.
   }
-  return surveys;
 }
 
-std::vector<Survey> survey_file(CsvFile& file, std::span<const std::size_t> fields) {
+std::vector<Survey> survey_file(RowSource& file, std::span<const std::size_t> fields) {
   std::vector<Survey> surveys(fields.size());
   if (fields.empty()) return surveys;
-  file.scan([&](const Records& records) {
-    return [&surveys, part = survey_rows(records, fields, file.format())] {
+  file.scan([&](const Stretch& stretch) {
+    return [&surveys, part = survey_rows(stretch, fields, file.format())] {
       for (std::size_t index = 0; index < part.size(); ++index) surveys[index].add(part[index]);
     };
   });
   return surveys;
 }
 
-CsvFormat settle_format(const CsvFile& file, std::span<const Survey> surveys) {
+CsvFormat settle_format(const RowSource& file, std::span<const Survey> surveys) {
   CsvFormat format = file.format();
   settle(format.decimal, total(surveys, &Survey::decimal));
   settle(format.date_order, total(surveys, &Survey::date_order));
-  if (!format.decimal && file.header().separator == ',') format.decimal = Decimal::point;
+  if (!format.decimal && file.outline().separator == ',') format.decimal = Decimal::point;
   return format;
 }
 
-CsvFormat settle_format(CsvFile& file, std::span<const std::size_t> fields) {
-  const auto surveys = survey_rows(file.head(), fields, file.format());
+CsvFormat settle_format(RowSource& file, std::span<const std::size_t> fields) {
+  const auto surveys = survey_head(file, fields);
   const CsvFormat format = settle_format(std::as_const(file), surveys);
   const bool ambiguous = (!format.decimal && total(surveys, &Survey::decimal).undecided()) ||
                          (!format.date_order && total(surveys, &Survey::date_order).undecided());
-  return ambiguous && file.can_rescan() ? settle_format(std::as_const(file), survey_file(file, fields)) : format;
+  return ambiguous && file.outline().can_rescan ? settle_format(std::as_const(file), survey_file(file, fields))
+                                                : format;
 }
 
 // Most DDMMYY dates are valid as YYMMDD too. They give themselves away by spreading their days over decades.
-void check_year_first(const CsvFile& file, std::size_t field, std::size_t rows,
+void check_year_first(const RowSource& file, std::size_t field, std::size_t rows,
                       const std::function<int(std::size_t)>& day_in_row) {
   constexpr int kLongLog = 12 * 365;
-  if (file.format().date_order || file.head().size() == 0) return;
-  if (without_zero_fraction(file.head().cell(0, field)).size() != 6) return;
+  if (file.format().date_order || file.outline().head.size() == 0) return;
+  if (without_zero_fraction(Field(file.outline().head, field, file.format()).text(0)).size() != 6) return;
   const auto extent = [&](const auto& measure) {
     int least = INT32_MAX, most = INT32_MIN;
     for (std::size_t row = 0; row < rows; ++row) {
@@ -156,7 +191,7 @@ void check_year_first(const CsvFile& file, std::size_t field, std::size_t rows,
   const int days = extent(std::identity());
   if (days < kLongLog || 365 * extent([](int day) { return Date(day).of_month; }) >= days) return;
   fail("{}: the dates in {} could start with their year or their day: say which with --date-order ymd or dmy",
-       file.name(), shown(file.header().names[field]));
+       file.name(), shown(file.outline().columns[field]));
 }
 
 }  // namespace hanse

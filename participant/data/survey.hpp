@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "participant/data/csv/csv_file.hpp"
+#include "participant/data/row_source.hpp"
 
 namespace hanse {
 
@@ -52,16 +52,16 @@ struct Survey {
 };
 
 /// One survey for each of `fields`.
-std::vector<Survey> survey_rows(const Records& records, std::span<const std::size_t> fields, const CsvFormat& format);
-std::vector<Survey> survey_file(CsvFile& file, std::span<const std::size_t> fields);
+std::vector<Survey> survey_head(RowSource& file, std::span<const std::size_t> fields);
+std::vector<Survey> survey_file(RowSource& file, std::span<const std::size_t> fields);
 
 /// The file's format, with its decimal mark and date order wherever these columns show them.
-CsvFormat settle_format(const CsvFile& file, std::span<const Survey> surveys);
+CsvFormat settle_format(const RowSource& file, std::span<const Survey> surveys);
 /// The same from the first rows of these fields, or from all rows where the first are ambiguous.
-CsvFormat settle_format(CsvFile& file, std::span<const std::size_t> fields);
+CsvFormat settle_format(RowSource& file, std::span<const std::size_t> fields);
 
 /// Fails where a field's dates of six digits were read as YYMMDD, and look more like DDMMYY.
-void check_year_first(const CsvFile& file, std::size_t field, std::size_t rows,
+void check_year_first(const RowSource& file, std::size_t field, std::size_t rows,
                       const std::function<int(std::size_t)>& day_in_row);
 
 }  // namespace hanse
