@@ -89,9 +89,9 @@ TextColumn code_by(const Field& field, const KeyIn& key_in) {
 
 }  // namespace
 
-std::vector<double> typed_numbers(const Field& field, Floats floats) {
+std::vector<double> typed_numbers(const Field& field, FloatDigits floats) {
   if (field.format.missing.empty()) return field.arrow()->numbers(floats);
-  std::vector<double> numbers = field.arrow()->numbers(Floats::written);
+  std::vector<double> numbers = field.arrow()->numbers(FloatDigits::written);
   for (const std::string& spelling : field.format.missing) {
     auto number = read_number(spelling).under(field.format.decimal);
     if (same_word(spelling, "inf")) number = HUGE_VAL;
@@ -105,7 +105,7 @@ template <class Number>
 std::vector<Number> decode_numbers(const Field& field, double offset) {
   if (field.has_typed_numbers()) {
     const bool stays_float = std::is_same_v<Number, float> && offset == 0;
-    const std::vector<double> numbers = typed_numbers(field, stays_float ? Floats::stored : Floats::written);
+    const std::vector<double> numbers = typed_numbers(field, stays_float ? FloatDigits::stored : FloatDigits::written);
     return narrowed<Number>(field, offset, [&](std::size_t row) { return numbers[row]; });
   }
   // With no known decimal mark only whole numbers are plain, and no number holds a line break.

@@ -10,7 +10,7 @@
 namespace hanse {
 
 /// For a field that has_typed_numbers(). NaN where missing, and still infinite where it was.
-std::vector<double> typed_numbers(const Field& field, Floats floats);
+std::vector<double> typed_numbers(const Field& field, FloatDigits floats);
 
 /// NaN where missing. For float and double.
 template <class Number>

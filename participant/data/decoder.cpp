@@ -168,7 +168,7 @@ void RowDecoder::decode_input(const Source& source, const Field& field, Table& t
   }
 }
 
-void RowDecoder::decode_features(const Stretch& stretch, std::span<const Moment> dates, Table& table) const {
+void RowDecoder::decode_features(const RowStretch& stretch, std::span<const Moment> dates, Table& table) const {
   for (std::size_t index = 0; index < operands_.size(); ++index) {
     std::vector<float>& values = table.inputs.emplace_back(stretch.size());
     const BehaviourKind kind = schema_.features[index].kind;
@@ -195,7 +195,7 @@ std::vector<Label> RowDecoder::decode_labels(const Field& field) const {
   });
 }
 
-Dataset RowDecoder::decode(const Stretch& stretch) const {
+Dataset RowDecoder::decode(const RowStretch& stretch) const {
   const auto at = [&](std::size_t field) { return Field{stretch, field, format_}; };
   Dataset batch;
   Table& table = batch.table;

@@ -20,12 +20,13 @@ class RowDecoder {
              std::optional<CsvFormat> format = {});
 
   /// Safe on several threads. With no rows, it gives the shape of the result.
-  Dataset decode(const Stretch& stretch) const;
+  Dataset decode(const RowStretch& stretch) const;
   /// Fails on what only the whole file shows.
   void finish() const;
   /// Completes the features of all the file's rows.
   void complete(const RowSource& rows, Dataset& all) const;
   const CsvFormat& format() const { return format_; }
+  const LabelSpellings& spellings() const { return spellings_; }
 
  private:
   struct Source {
@@ -39,7 +40,7 @@ class RowDecoder {
     std::vector<std::size_t> fields;  // One for each of its columns.
   };
 
-  void decode_features(const Stretch& stretch, std::span<const Moment> dates, Table& table) const;
+  void decode_features(const RowStretch& stretch, std::span<const Moment> dates, Table& table) const;
   void decode_input(const Source& source, const Field& field, Table& table) const;
   std::vector<Label> decode_labels(const Field& field) const;
 

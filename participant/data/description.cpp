@@ -62,15 +62,15 @@ std::string describe_column(std::string_view name, std::string_view kind, std::s
   return fmt::format("  {}\n", trimmed(line));
 }
 
-std::string describe(const Dataset& dataset, const RowSource& source, const CsvFormat& format) {
+std::string describe(const Dataset& dataset, const RowSource& source, const RowDecoder& decoder) {
   const Schema& schema = dataset.schema;
   const std::vector<Input> inputs = schema.inputs();
   std::vector<Tally> tallies(inputs.size());
   tbb::parallel_for(std::size_t{0}, inputs.size(),
                     [&](std::size_t input) { tallies[input] = tally(inputs[input], dataset.table.inputs[input]); });
 
-  std::string text =
-      summary(dataset, source, format) + describe_column(schema.label, "label", "fraud is " + shown(schema.positive));
+  std::string text = summary(dataset, source, decoder.format()) +
+                     describe_column(schema.label, "label", "fraud is " + shown(decoder.spellings().fraud_as_met()));
   std::size_t input = 0;
   for (const Column& column : schema.columns) {
     text += describe_column(column.name, name_of(column.kind), remarks(column, tallies[input]));

@@ -4,7 +4,7 @@
 
 namespace hanse {
 
-Field::Field(const Stretch& stretch, std::size_t index, const CsvFormat& notation)
+Field::Field(const RowStretch& stretch, std::size_t index, const CsvFormat& notation)
     : format(notation), size_(stretch.size()) {
   if (size_ == 0) return;
   place_ = &stretch.layout->places[index];

@@ -11,24 +11,24 @@
 
 namespace hanse {
 
-class Part;
+class TablePart;
 
 /// Where one part keeps each column of the whole table. A column that it lacks has neither a field nor a key.
-struct Layout {
+struct PartLayout {
   struct Place {
     std::string name;
     std::optional<std::size_t> field;
     std::optional<std::string> key;  // The value in every row.
   };
-  const Part* part = nullptr;
+  const TablePart* part = nullptr;
   std::vector<Place> places;
 };
 
 /// A view. By default it has no rows, and any column.
-struct Stretch {
+struct RowStretch {
   const Records* records = nullptr;
   const ArrowRows* arrow = nullptr;
-  const Layout* layout = nullptr;
+  const PartLayout* layout = nullptr;
 
   std::size_t size() const { return records != nullptr ? records->size() : arrow != nullptr ? arrow->size : 0; }
 };
@@ -36,7 +36,7 @@ struct Stretch {
 /// For one thread.
 class Field {
  public:
-  Field(const Stretch& stretch, std::size_t index, const CsvFormat& notation);
+  Field(const RowStretch& stretch, std::size_t index, const CsvFormat& notation);
 
   std::size_t size() const { return size_; }
   /// As a CSV file would have it. For a typed column, the first call writes out every cell.
@@ -65,7 +65,7 @@ class Field {
   std::size_t field_ = 0;
   const Records* records_ = nullptr;
   std::optional<ArrowColumn> arrow_;
-  const Layout::Place* place_ = nullptr;
+  const PartLayout::Place* place_ = nullptr;
   mutable std::string written_;
   mutable std::vector<std::string_view> cells_;
 };

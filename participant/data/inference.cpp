@@ -71,7 +71,10 @@ bool is_nearly_all_other(const std::vector<float>& codes, const Column& column) 
 
 /// Whether a category that was judged on the first rows went on as it began.
 bool stays_category(const TextColumn& text) {
-  return 2 * text.levels.size() <= text.codes.size() && std::ranges::none_of(text.levels, [](const std::string& level) {
+  const auto missing = std::ranges::find(text.levels, "") - text.levels.begin();
+  const std::size_t filled = text.codes.size() - std::ranges::count(text.codes, missing);
+  return 2 * text.levels.size() <= filled && text.levels.size() <= kMostCategoryValues &&
+         std::ranges::none_of(text.levels, [](const std::string& level) {
            return read_number(level).any() || read_moment(level).any();
          });
 }
@@ -147,7 +150,7 @@ class Inference {
   void find_negative() {
     const LabelSpellings known(schema_, file_);
     const std::size_t field = source_.field(schema_.label);
-    const auto first_other = [&](const Stretch& stretch) -> std::string {
+    const auto first_other = [&](const RowStretch& stretch) -> std::string {
       for (const std::string& spelling : decode_texts({stretch, field, source_.format()}).levels) {
         if (known.find(spelling).value_or(Label::genuine) == Label::genuine) return spelling;
       }
@@ -156,7 +159,7 @@ class Inference {
     survey_head(source_, std::array{field});  // Reports a column that cannot be read at all.
     std::string other = first_other(source_.outline().head);
     if (other.empty()) {
-      source_.scan([&](const Stretch& stretch) {
+      source_.scan([&](const RowStretch& stretch) {
         return [&, found = first_other(stretch)] { other = other.empty() ? found : other; };
       });
     }
@@ -197,14 +200,16 @@ class Inference {
     dataset.schema = std::move(schema);
     if (!add_categories(dataset)) return std::nullopt;
 
-    std::string left_out = left_out_;
+    std::string left_out = left_out_, hints;
     for (const Candidate& candidate : candidates_) {
       if (!candidate.is_input() && !candidate.ignored)
         left_out += describe_column(candidate.name, "left out", candidate.verdict.left_out);
+      if (candidate.is_input() && candidate.verdict.may_be_codes)
+        hints += describe_column(candidate.name, "check", "read as a quantity: if it holds codes, give --category");
     }
     if (dataset.schema.inputs().empty()) fail("{} has no column to learn from\n{}", source_.name(), left_out);
     dataset.schema.validate();
-    dataset.description = describe(dataset, source_, decoder.format()) + left_out;
+    dataset.description = describe(dataset, source_, decoder) + left_out + hints;
     return dataset;
   }
 

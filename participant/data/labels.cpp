@@ -39,6 +39,7 @@ LabelSpellings::LabelSpellings(const Schema& schema, const DataFile& file) : for
   list(genuine, Label::genuine);
   list(file.mapping.unlabelled, Label::unlabelled);
   if (genuine.empty()) fraud_truth_ = truth_of(fraud.front());
+  expected_fraud_ = fraud.front();
   problem_ = fmt::format(
       "is not a known label (fraud is {}{}): correct it, give --positive, or list the spellings of fraud, genuine and "
       "unlabelled in a mapping",
@@ -46,6 +47,20 @@ LabelSpellings::LabelSpellings(const Schema& schema, const DataFile& file) : for
 }
 
 std::optional<Label> LabelSpellings::find(std::string_view cell) const {
+  const auto label = meaning(cell);
+  if (label == Label::fraud) {
+    const std::scoped_lock lock(mutex_);
+    if (met_fraud_.empty() || cell < met_fraud_) met_fraud_ = cell;
+  }
+  return label;
+}
+
+std::string LabelSpellings::fraud_as_met() const {
+  const std::scoped_lock lock(mutex_);
+  return met_fraud_.empty() ? expected_fraud_ : std::string(without_zero_fraction(met_fraud_));
+}
+
+std::optional<Label> LabelSpellings::meaning(std::string_view cell) const {
   if (const auto entry = listed_.find(level_key(cell)); entry != listed_.end()) return entry->second;
   if (is_missing(cell, format_)) return Label::unlabelled;
   const auto truth = truth_of(cell);

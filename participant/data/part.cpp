@@ -7,14 +7,14 @@
 
 namespace hanse {
 
-void Part::name_columns(std::vector<std::string> columns) {
+void TablePart::name_columns(std::vector<std::string> columns) {
   outline_.columns = std::move(columns);
   for (const std::string& column : outline_.columns) fields_.emplace(match_key(column), fields_.size());
 }
 
-std::size_t Part::count(std::string_view column) const { return fields_.count(match_key(column)); }
+std::size_t TablePart::count(std::string_view column) const { return fields_.count(match_key(column)); }
 
-std::size_t Part::field(std::string_view column) const {
+std::size_t TablePart::field(std::string_view column) const {
   if (count(column) == 1) return fields_.find(match_key(column))->second;
   if (count(column) > 1) fail("{} has more than one column named {}: rename one", outline_.name, shown(column));
   constexpr std::size_t kListed = 40;
@@ -26,14 +26,14 @@ std::size_t Part::field(std::string_view column) const {
   fail("{} has no column {}. {}", outline_.name, shown(column), explain_columns(listed));
 }
 
-void Part::report(const BadRow& fault, std::string_view place) const {
+void TablePart::report(const BadRow& fault, std::string_view place) const {
   fail("{}, {}{}: {}", outline_.name, place, fault.field ? ", column " + shown(outline_.columns[*fault.field]) : "",
        fault.what());
 }
 
-std::size_t Part::slots() { return 2 * tbb::this_task_arena::max_concurrency(); }
+std::size_t TablePart::slots() { return 2 * tbb::this_task_arena::max_concurrency(); }
 
-void Part::run(const Steps& steps) {
+void TablePart::run(const Steps& steps) {
   // Stretches finish in order, so the oldest slot is free whenever a new stretch starts.
   const std::size_t ring = slots();
   std::size_t started = 0;

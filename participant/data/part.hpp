@@ -12,28 +12,28 @@
 namespace hanse {
 
 /// Called in parallel on every stretch of rows. What it returns is called in the rows' order, one at a time.
-using StretchWork = std::function<std::function<void()>(const Stretch&)>;
+using StretchWork = std::function<std::function<void()>(const RowStretch&)>;
 
 /// What is known of a part once it is open.
-struct Outline {
+struct TableOutline {
   std::string name;
   std::vector<std::string> columns;
   std::size_t title_lines = 0;
   char separator = ',';
-  Stretch head;  // The first rows.
+  RowStretch head;  // The first rows.
   bool head_is_all = false;
   bool can_rescan = true;
   std::size_t estimated_rows = 0;  // Too low where the size is not known, as for a compressed file or a pipe.
 };
 
-class Part {
+class TablePart {
  public:
-  Part() = default;
-  Part(const Part&) = delete;
-  Part& operator=(const Part&) = delete;
-  virtual ~Part() = default;
+  TablePart() = default;
+  TablePart(const TablePart&) = delete;
+  TablePart& operator=(const TablePart&) = delete;
+  virtual ~TablePart() = default;
 
-  const Outline& outline() const { return outline_; }
+  const TableOutline& outline() const { return outline_; }
   /// Where the column of this name is. Fails unless there is exactly one.
   std::size_t field(std::string_view column) const;
   /// How many columns have this name.
@@ -57,7 +57,7 @@ class Part {
   static std::size_t slots();
   static void run(const Steps& steps);
 
-  Outline outline_;
+  TableOutline outline_;
 
  private:
   std::multimap<std::string, std::size_t> fields_;

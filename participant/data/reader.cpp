@@ -16,7 +16,7 @@ namespace {
 class Collector {
  public:
   Collector(const RowSource& source, const RowDecoder& decoder)
-      : source_(source), all_(decoder.decode(Stretch())), codes_(all_.texts.size()) {}
+      : source_(source), all_(decoder.decode(RowStretch())), codes_(all_.texts.size()) {}
 
   void add(const Dataset& batch) {
     Table& table = all_.table;
@@ -34,6 +34,7 @@ class Collector {
     for (std::size_t index = 0; index < all_.texts.size(); ++index) add_text(index, batch.texts[index]);
   }
 
+  std::size_t size() const { return all_.table.size(); }
   Dataset take() { return std::move(all_); }
 
  private:
@@ -76,7 +77,7 @@ class Collector {
 std::vector<Dataset> batches_with_history(RowSource& source, const RowDecoder& decoder) {
   Collector collector(source, decoder);
   std::vector<Dataset> batches;
-  source.scan([&](const Stretch& stretch) {
+  source.scan([&](const RowStretch& stretch) {
     return [&, batch = decoder.decode(stretch)]() mutable {
       collector.add(batch);
       batches.push_back({.table = {.labels = std::move(batch.table.labels)},
@@ -101,7 +102,14 @@ std::vector<Dataset> batches_with_history(RowSource& source, const RowDecoder& d
 
 Dataset load_rows(RowSource& source, const RowDecoder& decoder) {
   Collector collector(source, decoder);
-  source.scan([&](const Stretch& stretch) { return [&, batch = decoder.decode(stretch)] { collector.add(batch); }; });
+  try {
+    source.scan(
+        [&](const RowStretch& stretch) { return [&, batch = decoder.decode(stretch)] { collector.add(batch); }; });
+  } catch (const std::bad_alloc&) {
+    const std::size_t rows = collector.size();
+    collector.take();
+    fail("{} does not fit in memory, which ran out after {} rows: use fewer rows or columns", source.name(), rows);
+  }
   decoder.finish();
   Dataset dataset = collector.take();
   decoder.complete(source, dataset);
@@ -113,7 +121,7 @@ Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptio
   const RowDecoder decoder(source, file, schema, options);
   Dataset dataset = load_rows(source, decoder);
   dataset.schema = schema;
-  dataset.description = describe(dataset, source, decoder.format());
+  dataset.description = describe(dataset, source, decoder);
   return dataset;
 }
 
@@ -129,7 +137,8 @@ void stream_dataset(const DataFile& file, const Schema& schema, const ReadOption
                       [&](std::size_t i) { texts[i] = convert(std::exchange(batches[i], {})); });
     std::ranges::for_each(texts, emit);
   } else {
-    source.scan([&](const Stretch& stretch) { return [&, text = convert(decoder.decode(stretch))] { emit(text); }; });
+    source.scan(
+        [&](const RowStretch& stretch) { return [&, text = convert(decoder.decode(stretch))] { emit(text); }; });
   }
   decoder.finish();
 }

@@ -26,7 +26,7 @@ RowSource::RowSource(const DataFile& file, std::span<const std::string> expected
       parts_(file.stream ? std::vector<PartFile>{{file.path}} : list_parts(file.path)) {
   auto stored = parts_.begin();
   first_ = open(*stored);
-  const auto has_no_rows = [](const Outline& part) { return part.head_is_all && part.head.size() == 0; };
+  const auto has_no_rows = [](const TableOutline& part) { return part.head_is_all && part.head.size() == 0; };
   while (has_no_rows(first_->outline()) && stored + 1 != parts_.end()) first_ = open(*++stored);
   parts_.erase(parts_.begin(), stored);
 
@@ -44,7 +44,7 @@ RowSource::RowSource(const DataFile& file, std::span<const std::string> expected
   outline_.estimated_rows = static_cast<std::size_t>(outline_.estimated_rows * (bytes / parts_.front().bytes));
 }
 
-std::unique_ptr<Part> RowSource::open(const PartFile& stored) const {
+std::unique_ptr<TablePart> RowSource::open(const PartFile& stored) const {
   if (file_.stream) return open_arrow_table(stored.path, file_.stream);
   if (is_parquet(stored.path)) {
     return open_arrow_table(stored.path, [path = stored.path](ArrowArrayStream* out) { open_parquet(path, out); });
@@ -54,10 +54,10 @@ std::unique_ptr<Part> RowSource::open(const PartFile& stored) const {
   return std::make_unique<CsvFile>(stored.path, file_.format, expected, passes_);
 }
 
-Layout RowSource::lay_out(const Part& part, const PartFile& stored) const {
-  Layout layout{&part};
+PartLayout RowSource::lay_out(const TablePart& part, const PartFile& stored) const {
+  PartLayout layout{&part};
   for (const std::string& column : outline_.columns) {
-    Layout::Place& place = layout.places.emplace_back(Layout::Place{column});
+    PartLayout::Place& place = layout.places.emplace_back(PartLayout::Place{column});
     if (part.count(column) == 1) place.field = part.field(column);
     if (part.count(column) == 0) place.key = key_of(stored, column);
   }
@@ -72,12 +72,12 @@ std::size_t RowSource::field(std::string_view column) const {
 }
 
 void RowSource::scan(const StretchWork& work) {
-  const auto scan_part = [&](Part& part, const Layout& layout) {
-    part.scan([&](const Stretch& stretch) { return work({stretch.records, stretch.arrow, &layout}); });
+  const auto scan_part = [&](TablePart& part, const PartLayout& layout) {
+    part.scan([&](const RowStretch& stretch) { return work({stretch.records, stretch.arrow, &layout}); });
   };
   scan_part(*first_, first_layout_);
   for (const PartFile& stored : std::span(parts_).subspan(1)) {
-    const std::unique_ptr<Part> part = open(stored);
+    const std::unique_ptr<TablePart> part = open(stored);
     scan_part(*part, lay_out(*part, stored));
   }
 }

@@ -18,23 +18,23 @@ class RowSource {
   const std::string& name() const { return outline_.name; }
   const CsvFormat& format() const { return file_.format; }
   /// A folder has the columns of its first part with rows, and then that part's keys.
-  const Outline& outline() const { return outline_; }
+  const TableOutline& outline() const { return outline_; }
   /// Where the column of this name is. Fails unless there is exactly one.
   std::size_t field(std::string_view column) const;
 
   void scan(const StretchWork& work);
 
  private:
-  std::unique_ptr<Part> open(const PartFile& stored) const;
-  Layout lay_out(const Part& part, const PartFile& stored) const;
+  std::unique_ptr<TablePart> open(const PartFile& stored) const;
+  PartLayout lay_out(const TablePart& part, const PartFile& stored) const;
 
   const DataFile& file_;
   std::vector<std::string> expected_;
   Passes passes_;
   std::vector<PartFile> parts_;  // From the first with rows.
-  std::unique_ptr<Part> first_;
-  Layout first_layout_;
-  Outline outline_;
+  std::unique_ptr<TablePart> first_;
+  PartLayout first_layout_;
+  TableOutline outline_;
 };
 
 }  // namespace hanse

@@ -61,7 +61,7 @@ void add_cell(Survey& survey, std::string_view cell, const CsvFormat& format) {
 Survey survey_field(const Field& field) {
   Survey survey;
   if (field.has_typed_numbers()) {
-    const std::vector<double> numbers = typed_numbers(field, Floats::stored);
+    const std::vector<double> numbers = typed_numbers(field, FloatDigits::stored);
     for (std::size_t row = 0; row < numbers.size(); ++row) {
       if (std::isfinite(numbers[row])) add_number(survey, numbers[row], [&] { return field.text(row); });
       if (std::isinf(numbers[row])) add_cell(survey, field.text(row), field.format);
@@ -75,7 +75,8 @@ Survey survey_field(const Field& field) {
   return survey;
 }
 
-std::vector<Survey> survey_rows(const Stretch& stretch, std::span<const std::size_t> fields, const CsvFormat& format) {
+std::vector<Survey> survey_rows(const RowStretch& stretch, std::span<const std::size_t> fields,
+                                const CsvFormat& format) {
   std::vector<Survey> surveys(fields.size());
   std::ranges::transform(fields, surveys.begin(),
                          [&](std::size_t field) { return survey_field({stretch, field, format}); });
@@ -149,7 +150,7 @@ std::vector<Survey> survey_head(RowSource& file, std::span<const std::size_t> fi
 std::vector<Survey> survey_file(RowSource& file, std::span<const std::size_t> fields) {
   std::vector<Survey> surveys(fields.size());
   if (fields.empty()) return surveys;
-  file.scan([&](const Stretch& stretch) {
+  file.scan([&](const RowStretch& stretch) {
     return [&surveys, part = survey_rows(stretch, fields, file.format())] {
       for (std::size_t index = 0; index < part.size(); ++index) surveys[index].add(part[index]);
     };

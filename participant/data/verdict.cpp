@@ -11,7 +11,6 @@ using Vocabulary = std::initializer_list<std::string_view>;
 
 /// Fewer values say nothing by being all different.
 constexpr double kFewValues = 20;
-constexpr double kMostCategoryValues = 100'000;
 
 /// customerID, customer_id and "Customer Id" all give customer, id.
 Words words_of(const std::string& name) {
@@ -61,6 +60,25 @@ bool names_time(const std::string& name) {
                              [](const std::string& word) { return is_among(word, {"ts", "dt", "at"}); });
 }
 
+/// Such as mcc, zip or response_code, but not a measure that is taken for each of them, such as count_by_mcc.
+bool names_code(const std::string& name) {
+  const Words words = words_of(name);
+  const auto measures = [](const std::string& word) {
+    return is_among(word,
+                    {"avg", "by",  "cnt",    "count", "distinct", "freq", "in",    "max",   "mean", "min", "n",
+                     "nb",  "num", "number", "per",   "risk",     "same", "score", "since", "sum",  "to",  "unique"});
+  };
+  if (words.empty() || std::ranges::any_of(words, measures)) return false;
+  const Vocabulary stems{"category", "channel", "code", "country", "currency", "mcc", "naics", "type", "zip"};
+  return std::ranges::any_of(stems, [&](std::string_view stem) { return words.back().ends_with(stem); });
+}
+
+/// A few values of three digits or more, thinly spread over their range.
+bool looks_like_codes(const Survey& survey, double distinct) {
+  return survey.lowest >= 100 && survey.highest < 100 * survey.lowest &&
+         survey.highest - survey.lowest > 5 * distinct && 4 * distinct < static_cast<double>(survey.numbers);
+}
+
 /// A float has 24 bits. Where fewer than 12 are left for the column's range, the values are read from their lowest.
 double offset_for(const Survey& survey) {
   const double size = std::max(std::abs(survey.lowest), std::abs(survey.highest));
@@ -107,11 +125,19 @@ ColumnVerdict judge(const std::string& name, Hint hint, const Survey& survey) {
   // An amount or a time that cannot be read is reported, and never left out as if it were an identifier.
   if (hint == Hint::amount || holds_numbers(survey, distinct) || (many && 2 * survey.measures > survey.filled()) ||
       (near_unique && is_named_amount(name))) {
-    if (!money && !time && survey.fractions + survey.texts == 0 && looks_like_serial_numbers(survey, distinct)) {
+    const bool whole = !money && !time && survey.fractions + survey.texts == 0;
+    if (whole && looks_like_serial_numbers(survey, distinct)) {
       return {.left_out = "a row number or identifier: whole numbers, nearly all different"};
     }
+    const bool repeats = 2 * distinct <= static_cast<double>(survey.filled());
+    const bool named_code = whole && (identifier || names_code(name));
+    // Two codes are as well a number as a category.
+    if (named_code && repeats && distinct > 2) return {.kind = ColumnKind::category};
     const double offset = offset_for(survey);
-    return {.offset = offset, .checks_itself = offset == 0 && !identifier && !survey.decimal.undecided()};
+    const bool may_change = identifier || named_code || (whole && !repeats) || survey.decimal.undecided();
+    return {.offset = offset,
+            .checks_itself = offset == 0 && !may_change,
+            .may_be_codes = whole && distinct > 2 && looks_like_codes(survey, distinct)};
   }
   if (hint == Hint::time || (near_unique && survey.moments > 0 && time)) return {.kind = ColumnKind::timestamp};
   if (near_unique || distinct > kMostCategoryValues) {

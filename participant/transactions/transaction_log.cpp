@@ -37,7 +37,7 @@ class LogReader {
 
   TransactionLog read() {
     if (!direction_) log_.directions = {""};
-    source_.scan([&](const Stretch& stretch) {
+    source_.scan([&](const RowStretch& stretch) {
       return [&, stretch, batch = decode(stretch)]() mutable { add(batch, stretch); };
     });
     gather_by_account();
@@ -53,7 +53,7 @@ class LogReader {
     std::vector<std::string> kept;
   };
 
-  Batch decode(const Stretch& stretch) const {
+  Batch decode(const RowStretch& stretch) const {
     const auto at = [&](std::size_t field) { return Field{stretch, field, format_}; };
     Batch batch{.transactions = std::vector<Transaction>(stretch.size()), .accounts = decode_identifiers(at(account_))};
     const std::vector<Moment> dates = decode_dates(at(date_));
@@ -83,7 +83,7 @@ class LogReader {
     return entry->second;
   }
 
-  void add(Batch& batch, const Stretch& stretch) {
+  void add(Batch& batch, const RowStretch& stretch) {
     if (rows_ + stretch.size() > kMaxRows) fail("{} has more than the limit of {} rows", source_.name(), kMaxRows);
     const Field accounts(stretch, account_, format_);
     std::vector<std::uint32_t> directions;

@@ -24,7 +24,7 @@ struct Slice {
   ArrowRows rows;
 };
 
-class ArrowTable : public Part {
+class ArrowTable : public TablePart {
  public:
   ArrowTable(std::string name, OpenStream open) : open_(std::move(open)) {
     outline_.name = std::move(name);
@@ -133,7 +133,7 @@ class ArrowTable : public Part {
 
 }  // namespace
 
-std::unique_ptr<Part> open_arrow_table(std::string name, OpenStream open) {
+std::unique_ptr<TablePart> open_arrow_table(std::string name, OpenStream open) {
   return std::make_unique<ArrowTable>(std::move(name), std::move(open));
 }
 

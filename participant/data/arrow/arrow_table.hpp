@@ -8,6 +8,6 @@
 namespace hanse {
 
 /// `name` is for messages.
-std::unique_ptr<Part> open_arrow_table(std::string name, OpenStream open);
+std::unique_ptr<TablePart> open_arrow_table(std::string name, OpenStream open);
 
 }  // namespace hanse

@@ -134,7 +134,7 @@ ArrowColumn::ArrowColumn(const ArrowRows& rows, std::size_t field)
   enter(*values_);
 }
 
-std::vector<double> ArrowColumn::numbers(Floats floats) const {
+std::vector<double> ArrowColumn::numbers(FloatDigits floats) const {
   std::vector<double> numbers(positions_.size());
   const auto fill = [&](const auto& number_at) {
     std::ranges::transform(positions_, numbers.begin(),
@@ -153,7 +153,7 @@ std::vector<double> ArrowColumn::numbers(Floats floats) const {
     fill([&](std::int64_t at) { return load<double>(array.buffers[1], at); });
   } else {
     // From 2^24 the two differ by whole numbers, which an offset would show.
-    const float from = floats == Floats::written ? 0 : 0x1p24F;
+    const float from = floats == FloatDigits::written ? 0 : 0x1p24F;
     fill([&](std::int64_t at) {
       const float value = float_at(array, bytes, at);
       return std::abs(value) >= from ? as_written(value) : value;

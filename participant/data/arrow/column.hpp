@@ -22,7 +22,7 @@ struct ArrowRows {
 };
 
 /// A float's 0.1 is not a double's. As `written`, it is the double that its shortest digits would give in a file.
-enum class Floats : std::uint8_t { stored, written };
+enum class FloatDigits : std::uint8_t { stored, written };
 
 class ArrowColumn {
  public:
@@ -32,7 +32,7 @@ class ArrowColumn {
   bool holds_moments() const { return type_.kind >= ArrowKind::date; }
 
   /// NaN for a null.
-  std::vector<double> numbers(Floats floats) const;
+  std::vector<double> numbers(FloatDigits floats) const;
   std::vector<std::optional<Moment>> moments() const;
 
   /// Empty for a null and for NaN.

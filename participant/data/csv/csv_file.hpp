@@ -12,7 +12,7 @@ namespace hanse {
 
 inline constexpr std::size_t kMaxRowBytes = 4 << 20;
 
-class CsvFile : public Part {
+class CsvFile : public TablePart {
  public:
   /// `expected` holds names by which to know the header.
   CsvFile(const std::filesystem::path& path, const CsvFormat& format, std::span<const std::string> expected,

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 struct gzFile_s;
 
@@ -18,7 +19,7 @@ class TextSource {
 
   /// Appends about `size` bytes. False where the file has ended.
   bool append(std::string& text, std::size_t size);
-  bool can_rewind() const { return can_rewind_; }
+  bool can_rewind() const { return regular_ || keeps_; }
   void rewind();
   /// The bytes on disk, or zero for a pipe.
   std::size_t stored_size() const { return stored_size_; }
@@ -26,6 +27,7 @@ class TextSource {
 
  private:
   bool append_stored(std::string& bytes, std::size_t size);
+  bool append_raw(std::string& bytes, std::size_t size);
 
   std::string name_;
   std::string encoding_;
@@ -33,7 +35,10 @@ class TextSource {
   std::unique_ptr<void, int (*)(void*)> converter_;
   std::string unconverted_;
   std::size_t stored_size_ = 0;
-  bool can_rewind_ = false;
+  bool regular_ = false;
+  bool keeps_ = false;
+  std::vector<std::string> kept_;  // In memory, so that no customer data reaches a temporary folder.
+  std::size_t replayed_ = 0;
 };
 
 }  // namespace hanse
