@@ -100,6 +100,20 @@ TEST(Inference, TakesOneSettingForNoHeaderOrAnotherEncoding) {
   EXPECT_THAT(refusal([&] { infer(wide); }), HasSubstr("--encoding"));
 }
 
+TEST(Inference, ReadsNamedCodesAsCategoriesAndAsksAboutOthers) {
+  const Dataset data = infer(rows(
+      "MCC,count_by_mcc,terminal_id,trade,y",
+      [](int row) { return fmt::format("{0},{1},{1},{0},0", 5411 + row % 3 * 200, row % 3); }, 100));
+  EXPECT_THAT(data.schema.columns,
+              ElementsAre(Column{"count_by_mcc"}, Column{"MCC", ColumnKind::category, {"5411", "5611", "5811"}},
+                          Column{"terminal_id", ColumnKind::category, {"0", "1", "2"}}, Column{"trade"}));
+  EXPECT_THAT(data.description, ::testing::ContainsRegex("check +\"trade\" .*--category"));
+}
+
+TEST(Inference, DescribesFraudAsTheFileSpellsIt) {
+  EXPECT_THAT(infer("x,y\n1,N\n2,Y\n").description, HasSubstr("fraud is \"Y\""));
+}
+
 TEST(Inference, FollowsTheRolesThatItIsGiven) {
   const Dataset data = infer("c,t,mcc,y\n1,5,5411,0\n2,6,5411.0,1\n",
                              {.label = "Y", .ignore = {"t"}, .categories = {"mcc"}, .customer = "c", .time = "t"});
