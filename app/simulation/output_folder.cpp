@@ -41,6 +41,11 @@ OutputFolder::~OutputFolder() {
 
 void OutputFolder::publish() const {
   check(folder_);
+  // Models and reports of a simulation hold exact figures and category values from the rows.
+  for (const auto& file : std::filesystem::recursive_directory_iterator(draft_)) {
+    using enum std::filesystem::perms;
+    if (file.is_regular_file()) permissions(file, owner_read | owner_write);
+  }
   // A folder comes first and cannot replace another, so of two simulations that finish at once, one fails whole.
   for (const std::string_view entry : kEntries) rename(draft_ / entry, folder_ / entry);
 }

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <random>
 
-#include "common/base/files.hpp"
+#include "common/base/new_files.hpp"
 #include "common/model/schema_file.hpp"
 #include "common/privacy/random.hpp"
 
@@ -145,10 +145,11 @@ Dataset sample_dataset(Roles roles, const ReadOptions& options) {
 }
 
 void write_sample(const std::filesystem::path& folder) {
-  write_file(folder / "schema.toml", to_toml(sample_schema()));
+  std::vector<NewFile> files{{folder / "schema.toml", to_toml(sample_schema())}};
   for (const SampleBank& bank : kBanks) {
-    write_file(folder / fmt::format("{}.csv", bank.name), std::string(kHeader) + rows_of(bank));
+    files.push_back({folder / fmt::format("{}.csv", bank.name), std::string(kHeader) + rows_of(bank)});
   }
+  write_new_files(files);
 }
 
 }  // namespace hanse

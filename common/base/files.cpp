@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "common/base/error.hpp"
+#include "common/base/interrupt.hpp"
 
 namespace hanse {
 namespace {
@@ -42,6 +43,7 @@ std::string read_file(const std::filesystem::path& path) {
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content, WriteOptions options) {
+  const HoldInterrupt hold;
   const auto folder = absolute(path).parent_path();
   std::error_code reported_by_the_write;
   create_directories(folder, reported_by_the_write);
