@@ -1,7 +1,39 @@
+#include "app/attack/attack.hpp"
 #include "app/cli/commands.hpp"
 #include "common/audit/findings.hpp"
 
 namespace hanse::cli {
+namespace {
+
+void add_attack(CLI::App& group) {
+  struct Flags {
+    attack::Options options;
+    std::string out = "attack.html";
+    bool overwrite = false;
+  };
+  const auto flags = std::make_shared<Flags>();
+  auto& command = *group.add_subcommand(
+      "attack", "Attack the gate on synthetic silos, and bound ε from below. Exits with 0 only without a violation");
+  command.option_defaults()->always_capture_default();
+  command.add_option("--epsilon", flags->options.epsilon, "The ε of each answer");
+  command.add_option("--delta", flags->options.delta, "The δ of each Gaussian answer");
+  command.add_option("--trials", flags->options.trials, "How many answers are counted on each silo of a case");
+  command.add_option("--seed", flags->options.seed, "Repeat an attack exactly (default: secret noise)");
+  command.add_option("--out", flags->out, "The page to write");
+  command.add_flag("--overwrite", flags->overwrite, "Replace the page if it exists");
+  command.callback([flags] {
+    if (!flags->overwrite && std::filesystem::exists(flags->out)) {
+      fail("{} already exists: move it away, choose another --out or add --overwrite", flags->out);
+    }
+    const attack::Outcome outcome = attack::run(flags->options);
+    fmt::print("{}", to_text(outcome));
+    write_file(flags->out, to_page(outcome), {.replace = flags->overwrite});
+    fmt::print("Wrote {}\n", flags->out);
+    if (outcome.violations() > 0) fail("the gate revealed more than it charged: do not use this build");
+  });
+}
+
+}  // namespace
 
 void add_audit_commands(CLI::App& app) {
   struct Flags {
@@ -10,7 +42,8 @@ void add_audit_commands(CLI::App& app) {
     bool overwrite = false;
   };
   const auto flags = std::make_shared<Flags>();
-  CLI::App& group = *app.add_subcommand("audit", "Check a bank's log, offline")->require_subcommand(1);
+  CLI::App& group = *app.add_subcommand("audit", "Check a bank's log or the gate, offline")->require_subcommand(1);
+  add_attack(group);
 
   auto* verify =
       group.add_subcommand("verify", "Check chain, signatures and spending. Exits with 0 only for an intact log");

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -58,3 +59,11 @@ def test_a_statement_is_written_only_for_an_intact_log_and_replaces_nothing_unas
     log.write_text(log.read_text().replace('"epsilon":0.5', '"epsilon":0.1'))
     assert "not intact" in hanse.refusal("audit", "report", log, "--out", page)
     assert not page.exists()
+
+
+def test_an_attack_passes_the_gate_and_its_page_shows_the_same_bounds(hanse, tmp_path):
+    text = hanse("audit", "attack", "--epsilon", 2, "--trials", 200, "--seed", 1, cwd=tmp_path).stdout
+    cases = re.findall(r"(laplace|gaussian) +(row|customer) +([\d.]+) +2\.0000 .* within", text)
+    assert f"No violation in {len(cases)} cases" in text and len({case[:2] for case in cases}) == 4
+    page = (tmp_path / "attack.html").read_text()
+    assert "No violation" in page and all(f">{bound}<" in page for *_, bound in cases)
