@@ -19,3 +19,5 @@ endforeach()
 
 add_executable(solve peers/solve.cpp)
 target_link_libraries(solve PRIVATE hanse_participant)
+add_executable(account peers/account.cpp)
+target_link_libraries(account PRIVATE hanse_test_support)
