@@ -246,8 +246,10 @@ class Inference {
 
 }  // namespace
 
-Dataset infer_dataset(const DataFile& file, const Roles& roles, const ReadOptions& options) {
+Dataset infer_dataset(const DataFile& file, const Roles& roles, const ReadOptions& options) try {
   return Inference(file, roles, options).run();
+} catch (const std::bad_alloc&) {
+  fail_out_of_memory(file);
 }
 
 Schema draft_of(Schema schema) {

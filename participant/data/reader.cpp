@@ -34,7 +34,6 @@ class Collector {
     for (std::size_t index = 0; index < all_.texts.size(); ++index) add_text(index, batch.texts[index]);
   }
 
-  std::size_t size() const { return all_.table.size(); }
   Dataset take() { return std::move(all_); }
 
  private:
@@ -102,27 +101,23 @@ std::vector<Dataset> batches_with_history(RowSource& source, const RowDecoder& d
 
 Dataset load_rows(RowSource& source, const RowDecoder& decoder) {
   Collector collector(source, decoder);
-  try {
-    source.scan(
-        [&](const RowStretch& stretch) { return [&, batch = decoder.decode(stretch)] { collector.add(batch); }; });
-  } catch (const std::bad_alloc&) {
-    const std::size_t rows = collector.size();
-    collector.take();
-    fail("{} does not fit in memory, which ran out after {} rows: use fewer rows or columns", source.name(), rows);
-  }
+  source.scan(
+      [&](const RowStretch& stretch) { return [&, batch = decoder.decode(stretch)] { collector.add(batch); }; });
   decoder.finish();
   Dataset dataset = collector.take();
   decoder.complete(source, dataset);
   return dataset;
 }
 
-Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options) {
+Dataset read_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options) try {
   RowSource source(file, needed_columns(file, schema, options), Passes::one);
   const RowDecoder decoder(source, file, schema, options);
   Dataset dataset = load_rows(source, decoder);
   dataset.schema = schema;
   dataset.description = describe(dataset, source, decoder);
   return dataset;
+} catch (const std::bad_alloc&) {
+  fail_out_of_memory(file);
 }
 
 void stream_dataset(const DataFile& file, const Schema& schema, const ReadOptions& options,

@@ -82,4 +82,9 @@ void RowSource::scan(const StretchWork& work) {
   }
 }
 
+void fail_out_of_memory(const DataFile& file) {
+  fail("{} does not fit in memory: use fewer rows or columns, or a larger machine",
+       file.path == "-" ? "standard input" : file.path.string());
+}
+
 }  // namespace hanse

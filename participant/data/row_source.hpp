@@ -37,4 +37,7 @@ class RowSource {
   TableOutline outline_;
 };
 
+/// For a reader that met std::bad_alloc, and has freed its rows.
+[[noreturn]] void fail_out_of_memory(const DataFile& file);
+
 }  // namespace hanse

@@ -141,9 +141,11 @@ class LogReader {
 
 }  // namespace
 
-TransactionLog read_transaction_log(const DataFile& file, LogColumns columns) {
+TransactionLog read_transaction_log(const DataFile& file, LogColumns columns) try {
   RowSource source(file, std::array{columns.account, columns.date, columns.amount}, Passes::several);
   return LogReader(source, std::move(columns)).read();
+} catch (const std::bad_alloc&) {
+  fail_out_of_memory(file);
 }
 
 }  // namespace hanse::transactions

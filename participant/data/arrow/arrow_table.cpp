@@ -63,12 +63,13 @@ class ArrowTable : public TablePart {
         ring[index].fault = fault;
       }
     };
-    run({read, process, [&](std::size_t index) {
-           const Slot slot = std::exchange(ring[index], {});
-           if (slot.fault) report(*slot.fault, fmt::format("row {}", rows + slot.fault->line + 1));
-           slot.finish();
-           rows += slot.slice.rows.size;
-         }});
+    const auto conclude = [&](std::size_t index) {
+      auto& [slice, fault, finish] = ring[index];
+      if (fault) report(*fault, fmt::format("row {}", rows + fault->line + 1));
+      std::exchange(finish, nullptr)();
+      rows += std::exchange(slice, {}).rows.size;
+    };
+    run({read, process, conclude});
   }
 
  private:

@@ -6,6 +6,7 @@
 
 #include "common/base/files.hpp"
 #include "participant/data/folder.hpp"
+#include "participant/transactions/transaction_log.hpp"
 #include "tests/unit/data/arrow_tables.hpp"
 #include "tests/unit/data/files.hpp"
 
@@ -147,6 +148,16 @@ TEST(Arrow, GivesTheSchemaAndRowsOfCsvInBatchesOfAnySize) {
     expect_same(actual, expected);
   }
   EXPECT_EQ(unreleased, 0);
+}
+
+TEST(Arrow, GivesATransactionLog) {
+  const DataFile table = in_memory(
+      {stored("a", "i", both(17, 4)), stored("d", "tdD", both(19'782, 19'783)), stored("m", "f", both(0.1F, 2.0F))}, 1);
+  const auto log = transactions::read_transaction_log(table, {.account = "a", .date = "d", .amount = "m"});
+  ASSERT_EQ(log.accounts.size(), 2);
+  EXPECT_EQ(log.accounts[1].name, "17");
+  EXPECT_EQ(log.transactions[1].day, 19'782);
+  EXPECT_EQ(log.transactions[1].amount, 0.1);
 }
 
 TEST(Arrow, NamesTheRowAndColumnThatItCannotRead) {
