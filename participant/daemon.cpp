@@ -8,6 +8,7 @@
 #include "common/base/log.hpp"
 #include "common/base/pause.hpp"
 #include "common/net/exchange.hpp"
+#include "participant/data/folder.hpp"
 #include "participant/data/reader.hpp"
 
 namespace hanse {
@@ -16,60 +17,94 @@ namespace {
 constexpr std::chrono::milliseconds kFirstRetry{100};
 constexpr std::chrono::milliseconds kLongestRetry{5000};
 
+/// The file or folder that the settings name, read into this machine's memory.
+Supplier file_supplier(const ParticipantSettings& settings) {
+  const auto stamp = [&] {
+    if (settings.spark) fail("the settings have a [spark] table: start this bank with python -m hanse.spark");
+    return std::to_string(stamp_of(settings.data.path));
+  };
+  const auto load = [&](std::int64_t today, FoldRule rule, const Provenance& provenance) {
+    Dataset data = read_dataset(settings.data, settings.schema);
+    Table table = mature_rows(std::move(data.table), settings.cut_off, today);
+    std::string description = fmt::format("{} rows are in use\n{}", table.size(), data.description);
+    return Loaded{take_snapshot(settings.schema, std::move(table), std::move(rule), provenance),
+                  std::move(description)};
+  };
+  return {stamp, load};
+}
+
 /// Which rows a load would give, told without looking at any.
 struct Edition {
-  std::int64_t modified = 0;
-  std::int64_t today = 0;  // Its first second, where labels mature with time.
+  std::string stamp;
+  std::int64_t today = 0;
   bool operator==(const Edition&) const = default;
 };
 
-Edition edition_of(const ParticipantSettings& settings) {
+Edition edition_of(const ParticipantSettings& settings, const Supplier& supplier) {
   using namespace std::chrono;
-  std::error_code error;
-  const auto modified = last_write_time(settings.data.path, error);
-  if (error) fail("cannot read {}: {}", settings.data.path.string(), error.message());
   const sys_seconds today = floor<days>(system_clock::now());
-  return {file_clock::to_sys(modified).time_since_epoch().count(),
-          settings.cut_off.maturity_days ? today.time_since_epoch().count() : 0};
+  return {supplier.stamp(), settings.cut_off.maturity_days ? today.time_since_epoch().count() : 0};
 }
 
-Dataset read_mature(const ParticipantSettings& settings, const Edition& edition) {
-  Dataset data = read_dataset(settings.data, settings.schema);
-  if (edition_of(settings) != edition) fail("{} changed while it was being read", settings.data.path.string());
-  data.table = mature_rows(std::move(data.table), settings.cut_off, edition.today);
-  return data;
-}
-
-void load_data(const ParticipantSettings& settings, const Edition& edition, Gate& gate) {
+Loaded read_edition(const ParticipantSettings& settings, const Supplier& supplier, const Edition& edition,
+                    FoldRule rule) {
   std::string unit_columns;
   for (const std::string& column : {settings.schema.id, settings.schema.customer}) {
     const auto mapped = settings.data.mapping.columns.find(column);
     unit_columns += (mapped == settings.data.mapping.columns.end() ? column : mapped->second) + ",";
   }
-  const auto stamp = fmt::format("{} {} {}", edition.modified, edition.today, settings.cut_off.until.value_or(0));
-  gate.load(take_snapshot(settings.schema, read_mature(settings, edition).table, gate.fold_rule(),
-                          {.stamp = stamp, .unit_columns = unit_columns}));
-  malloc_trim(0);  // The reader's buffers would otherwise stay with an idle daemon.
-  log_info("data loaded", {{"file", settings.data.path.native()}});
+  const auto stamp = fmt::format("{} {} {}", edition.stamp, edition.today, settings.cut_off.until.value_or(0));
+  Loaded loaded = supplier.load(edition.today, std::move(rule), {.stamp = stamp, .unit_columns = unit_columns});
+  if (edition_of(settings, supplier) != edition)
+    fail("{} changed while it was being read", settings.data.path.string());
+  return loaded;
 }
 
-// A file is read only once it has stood still between two looks, since it may be in the middle of an export. A bad one
-// is told to the operator once, and the former rows go on serving, so the coordinator sees no failure.
-void follow_data(const ParticipantSettings& settings, Edition tried, Gate& gate, const std::stop_token& stop) {
-  Edition seen = tried;
-  std::string last_problem;
-  while (pause_for(settings.refresh, stop)) {
-    try {
-      const Edition edition = edition_of(settings);
-      if (edition != std::exchange(seen, edition) || edition == std::exchange(tried, edition)) continue;
-      last_problem.clear();
-      load_data(settings, edition, gate);
-    } catch (const std::exception& error) {
-      if (std::exchange(last_problem, error.what()) != error.what())
-        log_warning("data not refreshed", {{"reason", error.what()}});
+/// Keeps the gate supplied with the latest rows.
+class Supply {
+ public:
+  Supply(const ParticipantSettings& settings, const Supplier& supplier, Gate& gate)
+      : settings_(settings), supplier_(supplier), gate_(gate), tried_(edition_of(settings, supplier)) {
+    load();
+  }
+
+  // Data is read only once it has stood still between two looks, since it may be in the middle of an export. Bad data
+  // is told to the operator once, and the former rows go on serving, so the coordinator sees no failure.
+  void follow(const std::stop_token& stop) {
+    Edition seen = tried_;
+    std::string last_problem;
+    while (pause_for(settings_.refresh, stop)) {
+      try {
+        const Edition edition = edition_of(settings_, supplier_);
+        if (edition != std::exchange(seen, edition)) continue;
+        if (edition != std::exchange(tried_, edition)) {
+          last_problem.clear();
+          load();
+        } else if (spoiled_()) {
+          load();
+        }
+      } catch (const std::exception& error) {
+        if (std::exchange(last_problem, error.what()) != error.what())
+          log_warning("data not refreshed", {{"reason", error.what()}});
+      }
     }
   }
-}
+
+ private:
+  void load() {
+    Loaded loaded = read_edition(settings_, supplier_, tried_, gate_.fold_rule());
+    gate_.load(std::move(loaded.snapshot));
+    spoiled_ = std::move(loaded.spoiled);
+    malloc_trim(0);  // The reader's buffers would otherwise stay with an idle daemon.
+    log_info("data loaded", {{"file", settings_.data.path.native()}});
+  }
+
+  const ParticipantSettings& settings_;
+  const Supplier& supplier_;
+  Gate& gate_;
+  Edition tried_;
+  std::function<bool()> spoiled_;
+};
 
 Finding examine(std::string subject, const std::function<std::string()>& test) {
   try {
@@ -82,10 +117,13 @@ Finding examine(std::string subject, const std::function<std::string()>& test) {
 }  // namespace
 
 void run_participant(const ParticipantSettings& settings, const std::stop_token& stop) {
+  run_participant(settings, file_supplier(settings), stop);
+}
+
+void run_participant(const ParticipantSettings& settings, const Supplier& supplier, const std::stop_token& stop) {
   Gate gate(settings.ledger);
-  const Edition edition = edition_of(settings);
-  load_data(settings, edition, gate);
-  const std::jthread refresher([&](const std::stop_token& done) { follow_data(settings, edition, gate, done); });
+  Supply supply(settings, supplier, gate);
+  const std::jthread refresher([&](const std::stop_token& done) { supply.follow(done); });
   Network network(settings.member.keyring, settings.member.silence);
   Participant participant(gate, settings.options);
   std::string last_problem;
@@ -108,6 +146,10 @@ void run_participant(const ParticipantSettings& settings, const std::stop_token&
 }
 
 std::vector<Finding> check_participant(const ParticipantSettings& settings) {
+  return check_participant(settings, file_supplier(settings));
+}
+
+std::vector<Finding> check_participant(const ParticipantSettings& settings, const Supplier& supplier) {
   const auto certificate = [&] {
     const auto own = settings.member.keyring->current();
     return fmt::format("{}, good until {:.10}", own->trust.verify(own->chain).name,
@@ -117,10 +159,7 @@ std::vector<Finding> check_participant(const ParticipantSettings& settings) {
     const Balance balance = ledger_status(settings.ledger).balance;
     return fmt::format("ε = {:g} of {:g} is left", balance.left, balance.budget);
   };
-  const auto data = [&] {
-    const Dataset rows = read_mature(settings, edition_of(settings));
-    return fmt::format("{} rows are in use\n{}", rows.table.size(), rows.description);
-  };
+  const auto data = [&] { return read_edition(settings, supplier, edition_of(settings, supplier), {}).description; };
   const auto connection = [&] {
     Network network(settings.member.keyring, settings.member.silence);
     const auto link = network.dial(settings.route);

@@ -3,16 +3,39 @@
 #include "common/model/schema_file.hpp"
 
 namespace hanse {
+namespace {
+
+std::optional<SparkSettings> read_spark(const Settings& file) {
+  const auto table = file.find<Settings>("spark");
+  if (!table) return std::nullopt;
+  SparkSettings spark;
+  table->read("table", spark.table);
+  table->read("partitions", spark.partitions);
+  table->read("order", spark.order);
+  table->read("cache_mb", spark.cache_mb);
+  table->read("trusted_network", spark.trusted_network);
+  return spark;
+}
+
+DataFile read_data(const Settings& data, const std::optional<SparkSettings>& spark) {
+  if (!spark || spark->table.empty()) return read_data_file(data);
+  if (data.find<std::string>("file")) data.reject("file", "is given beside spark.table: remove one");
+  return {spark->table, read_csv_format(data), read_mapping(data)};
+}
+
+}  // namespace
 
 ParticipantSettings load_participant_settings(const std::filesystem::path& path) {
   using Path = std::filesystem::path;
   const Settings file = Settings::load(path);
   const Settings data = file.table("data");
   const Settings ledger = file.table("ledger");
+  const auto spark = read_spark(file);
   ParticipantSettings settings{.member = read_member(file, Role::bank),
                                .route = read_route(file),
                                .schema = load_schema(file.require<Path>("schema")),
-                               .data = read_data_file(data),
+                               .data = read_data(data, spark),
+                               .spark = spark,
                                .cut_off = read_cut_off(data)};
   read_seconds(data, "refresh", 0.1, settings.refresh);
   settings.ledger = {.folder = ledger.require<Path>("folder"),

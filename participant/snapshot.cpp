@@ -29,18 +29,23 @@ Bytes hmac(const Bytes& secret, const Bytes& content) {
 
 }  // namespace
 
-Snapshot take_snapshot(const Schema& schema, Table table, FoldRule rule, const Provenance& provenance) {
-  const bool by_position = schema.customer.empty() && schema.id.empty();
+audit::DataLoaded identify(const Schema& schema, const Bytes& digest, const Provenance& provenance, FoldRule& rule) {
+  const bool by_position = folds_by_position(schema);
   audit::DataLoaded entry;
   if (!by_position) {
     entry.folds_by = fmt::format("customer={} id={} mapped={}", schema.customer, schema.id, provenance.unit_columns);
   }
-  const Bytes content = sha256(provenance.stamp) + sha256(entry.folds_by) + schema.hash() + digest_of(table);
+  const Bytes content = sha256(provenance.stamp) + sha256(entry.folds_by) + schema.hash() + digest;
   entry.tag = to_hex(hmac(rule.key, "hanse snapshot\n" + content));
   // Under one key, lots by position would tie two snapshots together, and one inserted row would shift that tie for
   // all later rows. This key changes exactly when the tag does, which is when the ledger starts to add the folds'
   // costs. It cannot be the tag, which is in the log.
   if (by_position) rule.key = hmac(rule.key, "hanse folds\n" + content);
+  return entry;
+}
+
+Snapshot take_snapshot(const Schema& schema, Table table, FoldRule rule, const Provenance& provenance) {
+  audit::DataLoaded entry = identify(schema, digest_of(table), provenance, rule);
   return {std::make_shared<Silo>(schema, std::move(table), rule), std::move(entry)};
 }
 

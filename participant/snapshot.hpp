@@ -22,6 +22,12 @@ struct Provenance {
   std::string unit_columns;
 };
 
+/// Without an id or a customer, a row's fold follows from its position.
+inline bool folds_by_position(const Schema& schema) { return schema.customer.empty() && schema.id.empty(); }
+
+/// The log's entry for rows with this digest. It turns the ledger's `rule` into the one under which they are dealt.
+audit::DataLoaded identify(const Schema& schema, const Bytes& digest, const Provenance& provenance, FoldRule& rule);
+
 /// Deals the rows to folds under the ledger's rule. The tag covers the rows as well as the stamp, so an edit that hides
 /// from the stamp still counts as a refresh.
 Snapshot take_snapshot(const Schema& schema, Table table, FoldRule rule, const Provenance& provenance);

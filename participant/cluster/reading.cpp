@@ -1,0 +1,93 @@
+#include "participant/cluster/reading.hpp"
+
+#include <algorithm>
+#include <cereal/types/map.hpp>
+#include <nlohmann/json.hpp>
+
+#include "common/protocol/wire.hpp"
+#include "participant/data/csv/cells.hpp"
+#include "participant/data/decoder.hpp"
+#include "participant/data/folder.hpp"
+#include "participant/data/parquet.hpp"
+
+namespace hanse {
+
+void serialize(auto& archive, CsvFormat& x) { archive(x.decimal, x.date_order, x.missing); }
+void serialize(auto& archive, Mapping& x) { archive(x.columns, x.fraud, x.genuine, x.unlabelled, x.levels); }
+void serialize(auto& archive, CutOff& x) { archive(x.until, x.maturity_days); }
+
+namespace cluster {
+namespace {
+
+/// A Reading on the wire.
+struct Instructions {
+  std::string release = HANSE_VERSION;
+  std::string schema;
+  Reading reading;
+
+  void serialize(auto& archive) {
+    archive(release);
+    if (release != HANSE_VERSION)
+      fail("the driver runs Hanse {} and this executor {}: install the same on both", release, HANSE_VERSION);
+    archive(schema, reading.format, reading.mapping, reading.cut_off, reading.today);
+  }
+};
+
+}  // namespace
+
+Bytes encode(const Reading& reading) {
+  return to_wire(Instructions{.schema = nlohmann::json(reading.schema).dump(), .reading = reading});
+}
+
+Reading decode_reading(std::string_view bytes) {
+  auto instructions = from_wire<Instructions>(bytes, "the driver's message");
+  instructions.reading.schema = nlohmann::json::parse(instructions.schema).get<Schema>();
+  return std::move(instructions.reading);
+}
+
+const std::string& own_name(const Reading& reading, const std::string& name) {
+  const auto& names = reading.mapping.columns;
+  const auto own = std::ranges::find(names, match_key(name), [](const auto& entry) { return match_key(entry.first); });
+  return own == names.end() ? name : own->second;
+}
+
+std::string find_column(const Reading& reading, std::span<const std::string> columns, const std::string& name) {
+  const auto column = std::ranges::find(columns, match_key(own_name(reading, name)), match_key);
+  if (column == columns.end()) fail("the table has no column '{}'", own_name(reading, name));
+  return *column;
+}
+
+std::vector<std::string> columns_read(const Reading& reading, std::vector<std::string> columns) {
+  const std::vector<std::string> needed = needed_columns({.mapping = reading.mapping}, reading.schema, {});
+  std::erase_if(columns, [&](const auto& name) { return std::ranges::count(needed, match_key(name), match_key) == 0; });
+  return columns;
+}
+
+// Levels also ignore letter case, so this may bring two owners together. It never parts one.
+std::vector<std::int64_t> owner_keys(const DataFile& table, const std::string& column) {
+  const Dataset data = read_dataset(table, {}, {.labels_and_roles = false, .texts = {column}});
+  const auto& [levels, codes] = data.texts.front();
+  std::vector<std::int64_t> of_level(levels.size()), keys(codes.size());
+  std::ranges::transform(levels, of_level.begin(),
+                         [](const std::string& level) { return hash_cell(level_key(level)); });
+  std::ranges::transform(codes, keys.begin(), [&](std::uint32_t code) { return of_level[code]; });
+  return keys;
+}
+
+StoredRows look_at(const DataFile& data, Reading& reading) {
+  StoredRows files{.encoding = data.format.encoding, .header = data.format.header};
+  for (const PartFile& part : list_parts(data.path)) {
+    files.parts.push_back(absolute(part.path).lexically_normal());
+    if (!part.keys.empty()) files.base = absolute(data.path).lexically_normal();
+  }
+  files.parquet = is_parquet(files.parts.front());
+  RowSource rows(data, needed_columns(data, reading.schema, {}), Passes::one);
+  if (rows.outline().title_lines > 0)
+    fail("{} has lines above its header, which Spark cannot skip: remove them", rows.name());
+  files.separator = rows.outline().separator;
+  reading.format = RowDecoder(rows, data, reading.schema, {}).format();
+  return files;
+}
+
+}  // namespace cluster
+}  // namespace hanse
