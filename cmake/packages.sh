@@ -2,7 +2,7 @@
 build_packages=(
   g++ cmake ninja-build ccache libboost1.81-dev libssl-dev libeigen3-dev libcereal-dev libhwy-dev libtbb-dev
   libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libspdlog-dev libfast-float-dev
-  libhowardhinnant-date-dev tzdata zlib1g-dev libjs-chart.js libnanoflann-dev libprotozero-dev
+  libhowardhinnant-date-dev tzdata libunistring-dev zlib1g-dev libjs-chart.js libnanoflann-dev libprotozero-dev
 )
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-selenium chromium chromium-driver

@@ -27,7 +27,7 @@ struct Candidate {
 };
 
 bool precedes(const std::string& left, const std::string& right) {
-  return strverscmp(match_key(left).c_str(), match_key(right).c_str()) < 0;
+  return strverscmp(level_key(left).c_str(), level_key(right).c_str()) < 0;
 }
 
 std::vector<std::string> named_columns(const DataFile& file, const Roles& roles) {

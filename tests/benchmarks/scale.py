@@ -49,7 +49,9 @@ def run(case: Case, folder: Path) -> None:
     simulate = measure([HANSE, "simulate", str(data), *flags])
     model = out / json.loads((out / "results.json").read_text())["runs"][0]["model"]
     score = measure([HANSE, "score", str(model), str(data)])
-    figures = (f"{used.seconds:.1f} s | {used.cpu_seconds:.1f} s | {used.megabytes:,.0f} MB" for used in (simulate, score))
+    figures = (
+        f"{used.seconds:.1f} s | {used.cpu_seconds:.1f} s | {used.megabytes:,.0f} MB" for used in (simulate, score)
+    )
     print(f"| {case.rows:,} | {case.columns:,} | {case.banks} | {' | '.join(figures)} |", flush=True)
 
 

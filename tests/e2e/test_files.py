@@ -44,7 +44,9 @@ def in_parts(path):
     path.mkdir()
     (path / "_SUCCESS").touch()
     for part in range(12):
-        (path / f"part-{part}.csv.gz").write_bytes(gzip.compress(b"".join([header, *lines[30 * part : 30 * part + 30]])))
+        (path / f"part-{part}.csv.gz").write_bytes(
+            gzip.compress(b"".join([header, *lines[30 * part : 30 * part + 30]]))
+        )
 
 
 FORMS = {
@@ -57,7 +59,10 @@ FORMS = {
     "other_names_and_order": lambda path: save(
         path, names=["", *(f" {name.upper()}" for name in NAMES[::-1])], change=lambda row: [7, *row[::-1]]
     ),
-    "yes_and_empty_rows": lambda path: save(path, change=cell("fraud", ["no", "yes"].__getitem__), lineterminator="\n\n"),
+    "yes_and_empty_rows": lambda path: save(
+        path, change=cell("fraud", ["no", "yes"].__getitem__), lineterminator="\n\n"
+    ),
+    "accents_apart": lambda path: save(path, change=cell("memo", lambda memo: memo.replace("ö", "o\u0308"))),
     "parts": in_parts,
 }
 

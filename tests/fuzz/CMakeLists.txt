@@ -23,7 +23,7 @@ add_library(hanse_fuzzed STATIC ${reached})
 target_include_directories(hanse_fuzzed PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(hanse_fuzzed PUBLIC $<TARGET_PROPERTY:hanse_common,INTERFACE_COMPILE_DEFINITIONS>)
 get_target_property(libraries hanse_common LINK_LIBRARIES)
-target_link_libraries(hanse_fuzzed PUBLIC ${libraries} ZLIB::ZLIB date::date-tz)
+target_link_libraries(hanse_fuzzed PUBLIC ${libraries} ZLIB::ZLIB date::date-tz unistring)
 target_compile_options(hanse_fuzzed PUBLIC
   -O1 -g1 -w -ffunction-sections -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_link_options(hanse_fuzzed PUBLIC -fsanitize=fuzzer,address,undefined -Wl,--gc-sections)

@@ -93,7 +93,9 @@ def test_every_form_gives_the_same_recurring_payments(hanse, forms):
 def test_a_folder_from_arrows_own_writer_keeps_its_keys(hanse, tmp_path):
     shops = ["a/b = c", None, "50% off"] * 20
     rows = pa.table({"x": np.arange(60) / 2, "shop": shops, "fraud": [0, 1] * 30})
-    pyarrow.dataset.write_dataset(rows, tmp_path / "rows", format="parquet", partitioning=["shop"], partitioning_flavor="hive")
+    pyarrow.dataset.write_dataset(
+        rows, tmp_path / "rows", format="parquet", partitioning=["shop"], partitioning_flavor="hive"
+    )
     hanse("fit", tmp_path / "rows", "--label", "fraud", "--model", "logistic", "--out", tmp_path / "fit")
     lines = hanse("score", tmp_path / "fit/model.json", tmp_path / "rows", "--keep", "x,shop").stdout.splitlines()
     found = {float(x): shop or None for x, shop, _ in (line.split(",") for line in lines[1:])}

@@ -101,6 +101,7 @@ void write_moment(Moment moment, std::int64_t ticks, const ArrowType& type, std:
   fmt::format_to(end, "{:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
   if (const std::int64_t fraction = remainder_of(ticks, type.per_second); fraction > 0) {
     out += '.' + std::to_string(type.per_second + fraction).substr(1);
+    while (out.ends_with("000")) out.resize(out.size() - 3);  // So that the unit does not show.
   }
   const int minutes = std::abs(moment.zone) / 60;
   if (!type.zone.empty()) fmt::format_to(end, "{}{:02}:{:02}", moment.zone < 0 ? '-' : '+', minutes / 60, minutes % 60);

@@ -1,9 +1,11 @@
 #include "participant/data/csv/cells.hpp"
 
 #include <fast_float/fast_float.h>
+#include <uninorm.h>
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "common/model/schema.hpp"
 #include "participant/data/csv/records.hpp"
@@ -74,6 +76,17 @@ std::optional<double> parse_grouped(std::string_view text, char point, std::stri
   return group == 3 ? parse_plain(digits.append(text), point) : std::nullopt;
 }
 
+/// A Mac writes an accent apart from its letter.
+std::string composed(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return std::string(text);
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> bytes(
+      u8_normalize(UNINORM_NFC, reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), nullptr, &size),
+      std::free);
+  if (!bytes) throw std::bad_alloc();
+  return {bytes.get(), bytes.get() + size};
+}
+
 }  // namespace
 
 [[gnu::flatten]] bool read_plain_number(std::string_view cell, char point, double& value) {
@@ -109,7 +122,7 @@ std::string_view without_zero_fraction(std::string_view cell) {
   return whole ? cell.substr(0, point) : cell;
 }
 
-std::string level_key(std::string_view cell) { return match_key(without_zero_fraction(trimmed(cell))); }
+std::string level_key(std::string_view cell) { return match_key(composed(without_zero_fraction(trimmed(cell)))); }
 
 // FNV-1a, then SplitMix64's finaliser so that the high bits are uniform too.
 std::uint64_t hash_cell(std::string_view cell) {

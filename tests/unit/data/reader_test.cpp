@@ -42,6 +42,11 @@ TEST(Reader, GivesTheSameRowsHoweverTheFileWasSaved) {
   }
 }
 
+TEST(Reader, MatchesALevelHoweverItsAccentsAreStored) {
+  const Schema schema{.columns = {{"x", ColumnKind::category, {"K\u00f6ln"}}}, .label = "y"};
+  EXPECT_THAT(read("x,y\nKO\u0308LN,0\nKoln,0\n", schema).table.inputs[0], ElementsAre(0, 1));
+}
+
 TEST(Reader, KeepsMissingValuesUnseenLevelsAndUnlabelledRows) {
   const Table table = read("x,kind,y\nNA,cheque,\nNULL,?,NA\n,,0\n", kSchema).table;
   EXPECT_THAT(table.inputs, ElementsAre(ElementsAre(IsNan(), IsNan(), IsNan()), ElementsAre(2, 3, 3)));
