@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "app/cli/commands.hpp"
+#include "app/follow_job.hpp"
 #include "common/base/log.hpp"
-#include "coordinator/analyst.hpp"
 #include "coordinator/coordinator.hpp"
 #include "coordinator/job.hpp"
 #include "participant/daemon.hpp"
@@ -103,8 +103,7 @@ void print(const JobStatus& status) {
 }
 
 void follow(Analyst& analyst, const std::string& job) {
-  const JobStatus last = analyst.wait(job, [](const JobStatus& status) { print(status); });
-  if (last.state != JobStage::finished) fail("job {}: {}", name_of(last.state), printable(last.detail));
+  follow_job(analyst, job, [](const JobStatus& status) { print(status); });
 }
 
 void print_costs(const Quote& quote) {

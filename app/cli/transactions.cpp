@@ -1,14 +1,13 @@
 #include <fmt/format.h>
 
-#include <cmath>
 #include <iostream>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
+#include "app/log_jobs.hpp"
 #include "common/base/files.hpp"
 #include "common/model/schema_file.hpp"
 #include "participant/score_file.hpp"
-#include "participant/transactions/log_profile.hpp"
 
 namespace hanse::cli {
 namespace {
@@ -18,17 +17,11 @@ using namespace transactions;
 constexpr const char* kDataHelp = "CSV file, plain or gzip; - for standard input";
 constexpr const char* kKeepHelp = "Columns to copy to the output";
 
-struct LogFlags {
-  DataFile data;
-  LogColumns columns;
-  Method method = Method::automatic;
-};
-
 CLI::Option* add_list(CLI::App& command, const char* flag, auto& values, const char* help) {
   return command.add_option(flag, values, help)->delimiter(',')->allow_extra_args(false)->type_name("A,B");
 }
 
-void add_log_flags(CLI::App& command, LogFlags& flags) {
+void add_log_flags(CLI::App& command, LogJob& flags) {
   const auto add = [&](const char* flag, std::string& value, const char* help) {
     return command.add_option(flag, value, help)->type_name("COL")->group("Columns");
   };
@@ -46,23 +39,8 @@ void add_log_flags(CLI::App& command, LogFlags& flags) {
   add_format_flags(command, flags.data.format);
 }
 
-std::string summary_of(const TransactionLog& log, std::span<const Series> series, Method method) {
-  std::size_t payments = 0;
-  for (const Series& one : series) payments += one.payments.size();
-  std::string text = fmt::format("{} transactions of {} accounts", log.transactions.size(), log.accounts.size());
-  if (!log.transactions.empty()) text += fmt::format(", {} to {}", day_text(log.first_day), day_text(log.last_day));
-  text += fmt::format(": {} are in {} series", payments, series.size());
-  const auto missing =
-      std::ranges::count_if(log.transactions, [](const Transaction& each) { return std::isnan(each.amount); });
-  if (missing > 0) text += fmt::format(", and {} have no amount", missing);
-  if (method == Method::automatic && !log.columns.counterparty.empty()) {
-    text += fmt::format(", with the counterparty from {}", fmt::join(log.columns.counterparty, " and "));
-  }
-  return text;
-}
-
 void add_recurring(CLI::App& app) {
-  struct Flags : LogFlags {
+  struct Flags : LogJob {
     std::string table;
   };
   const auto flags = std::make_shared<Flags>();
@@ -81,9 +59,7 @@ void add_recurring(CLI::App& app) {
 }
 
 void add_profile(CLI::App& app) {
-  struct Flags : LogFlags {
-    Filter filter;
-    std::vector<std::string> shown;
+  struct Flags : ProfileJob {
     std::string out;
     bool json = false;
   };
@@ -102,14 +78,9 @@ void add_profile(CLI::App& app) {
   command.callback([flags] {
     const TransactionLog log = read_transaction_log(flags->data, flags->columns);
     const LogProfile profile = profile_of(log, flags->filter);
-    if (flags->shown.empty() && flags->filter.accounts.size() == 1) flags->shown = flags->filter.accounts;
     if (!flags->out.empty()) {
-      const auto report = std::filesystem::path(flags->out) / "report.html";
-      const std::string page = to_page(profile, log, flags->shown, flags->method);
-      if (exists(report)) fail("{} exists: remove it, or name another folder with --out", report.string());
-      write_file(report.parent_path() / "results.json", to_json_text(profile), {.owner_only = true});
-      write_file(report, page, {.owner_only = true});
-      fmt::print(stderr, "Report: {}\n", absolute(report).string());
+      const auto report = write_profile(flags->out, to_json_text(profile), page_of(*flags, log, profile));
+      fmt::print(stderr, "Report: {}\n", report.string());
     }
     fmt::print("{}", flags->json ? to_json_text(profile) : to_text(profile));
   });

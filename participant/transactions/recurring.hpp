@@ -26,6 +26,8 @@ std::vector<Series> find_series(const TransactionLog& log, Method method);
 
 std::string_view period_text(const Series& series);
 
+/// For each of the log's rows, the number of its series, or zero.
+std::vector<std::uint32_t> series_numbers(const TransactionLog& log, std::span<const Series> series);
 /// CSV with a row for each of the log's: its kept columns, its number and its series.
 void write_series_column(const TransactionLog& log, std::span<const Series> series, std::ostream& out);
 /// CSV with a row for each series.

@@ -8,13 +8,18 @@ namespace hanse::transactions {
 
 std::string_view period_text(const Series& series) { return series.period ? name_of(*series.period) : "irregular"; }
 
-// The row's number is there so that a row outside any series is not an empty line, which most readers skip.
-void write_series_column(const TransactionLog& log, std::span<const Series> series, std::ostream& out) {
-  constexpr std::size_t kBytesAtOnce = 1 << 16;
+std::vector<std::uint32_t> series_numbers(const TransactionLog& log, std::span<const Series> series) {
   std::vector<std::uint32_t> numbers(log.transactions.size());
   for (std::uint32_t index = 0; index < series.size(); ++index) {
     for (const Transaction& payment : series[index].payments) numbers[payment.row] = index + 1;
   }
+  return numbers;
+}
+
+// The row's number is there so that a row outside any series is not an empty line, which most readers skip.
+void write_series_column(const TransactionLog& log, std::span<const Series> series, std::ostream& out) {
+  constexpr std::size_t kBytesAtOnce = 1 << 16;
+  const std::vector<std::uint32_t> numbers = series_numbers(log, series);
   fmt::memory_buffer text;
   const auto write = [&] {
     if (!out.write(text.data(), static_cast<std::streamsize>(text.size())).flush())

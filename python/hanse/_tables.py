@@ -21,7 +21,7 @@ Data: TypeAlias = File | Table
 
 
 def as_table(data: Table) -> pa.Table:
-    """A table that can be read more than once. An array's columns are named 1, 2, 3..., like a file's without a header."""
+    """A table that can be read again. An array's columns are named 1, 2, 3..., as in a file without a header."""
     if isinstance(data, np.ndarray):
         data = _frame_of(data)
     if isinstance(data, pd.DataFrame):

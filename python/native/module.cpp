@@ -8,4 +8,8 @@ PYBIND11_MODULE(_core, module) {
   py::register_exception<hanse::Error>(module, "Error", PyExc_ValueError);
   read_parquet_with_pyarrow();
   bind_command(module);
+  bind_model(module);
+  bind_training(module);
+  bind_transactions(module);
+  bind_pilot(module);
 }

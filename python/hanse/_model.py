@@ -1,0 +1,129 @@
+"""Models: fitting one at a bank alone, scoring rows, and model files."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hanse import _core
+from hanse._display import Progress, shown
+from hanse._options import Option, settings_file
+from hanse._rows import Rows
+from hanse._tables import Data, File
+
+
+class Model:
+    """A finished model with its schema. It pickles, and several threads may use it at once."""
+
+    def __init__(self, text: str, source: str = "given as text") -> None:
+        """Takes the text of a model file."""
+        self.text = text
+        self._native = _core.Model(text, source)
+
+    @staticmethod
+    def load(path: File) -> "Model":
+        return Model(Path(path).read_text(encoding="utf-8", errors="replace"), os.fspath(path))
+
+    def save(self, path: File, *, overwrite: bool = False) -> None:
+        """Writes the file that the commands read, for its owner only."""
+        _core.write_private_file(path, self.text, overwrite)
+
+    @property
+    def threshold(self) -> float:
+        """The probability from which a row is flagged."""
+        return float(self._file["threshold"])
+
+    @property
+    def origin(self) -> str:
+        """`federation` for a private release, else `simulation` or `local`."""
+        return str(self._file["origin"])
+
+    @property
+    def guarantee(self) -> dict[str, Any] | None:
+        """Epsilon, delta, mechanism and unit, or None for a model without noise."""
+        return dict(self._file["guarantee"] or {}) or None
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that the model reads."""
+        return [column["name"] for column in self._file["schema"]["columns"]]
+
+    def score(
+        self, data: Data, *, keep: str | Sequence[str] = (), progress: Progress = None, **options: Option
+    ) -> pd.DataFrame:
+        """For each row, the columns in `keep` and `score`, the probability of fraud."""
+        rows = Rows(data, keep)
+        with settings_file(options) as settings, shown(progress) as show:
+            return rows.beside({"score": np.frombuffer(self._native.score(rows.source, settings, show))}, settings)
+
+    def evaluate(self, data: Data, *, progress: Progress = None, **options: Option) -> pd.DataFrame:
+        """Exact metrics on labelled rows: a line for the model, and one for the column that `compare` names."""
+        with settings_file(options) as settings, shown(progress) as show:
+            found = json.loads(self._native.evaluate(data, settings, show))
+        lines = [{"column": "model", "metrics": found["metrics"]}, *filter(None, [found.get("compare")])]
+        return pd.DataFrame([line["metrics"] for line in lines], index=[line["column"] for line in lines])
+
+    @cached_property
+    def _file(self) -> Any:
+        return json.loads(self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self.text,)
+
+    def __repr__(self) -> str:
+        return f"<hanse.Model: {self.origin}, {len(self.columns)} columns, guarantee {self.guarantee}>"
+
+
+class FittedModel(Model):
+    """A bank's own model, with what its fit found. It holds exact statistics, and is not a private release."""
+
+    def __init__(self, text: str, record: str, summary: str) -> None:
+        super().__init__(text)
+        self._record = record
+        self.summary = summary
+        """How each column was read, and how the fit went."""
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What `hanse fit` writes to fit.json."""
+        return dict(json.loads(self._record))
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A linear model's coefficients and standard errors. It is empty for any other model."""
+        return pd.DataFrame(self.record.get("coefficients"), columns=["name", "value", "standard_error"]).set_index(
+            "name"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FittedModel, (self.text, self._record, self.summary)
+
+
+def as_model(model: Model | File) -> Model:
+    return model if isinstance(model, Model) else Model.load(model)
+
+
+def fit(
+    data: Data,
+    label: str | None = None,
+    *,
+    start: Model | File | None = None,
+    progress: Progress = None,
+    **options: Option,
+) -> FittedModel:
+    """Trains one bank's own model without noise, or refines the model `start`. The options are those of `hanse fit`."""
+    first = None if start is None else as_model(start)._native
+    with settings_file({"label": label, **options}) as settings, shown(progress) as show:
+        return FittedModel(*_core.fit(data, first, settings, show))
+
+
+def score(
+    model: Model | File, data: Data, *, keep: str | Sequence[str] = (), progress: Progress = None, **options: Option
+) -> pd.DataFrame:
+    """Model.score(), for a model or its file."""
+    return as_model(model).score(data, keep=keep, progress=progress, **options)
