@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "common/base/files.hpp"
+#include "common/base/new_files.hpp"
 #include "common/base/settings_file.hpp"
 
 namespace hanse::transactions {
@@ -51,8 +51,8 @@ std::string page_of(const ProfileJob& job, const TransactionLog& log, const LogP
 std::filesystem::path write_profile(const std::filesystem::path& folder, std::string_view json, std::string_view page) {
   const auto report = folder / "report.html";
   if (exists(report)) fail("{} exists: remove it, or name another folder with --out", report.string());
-  write_file(folder / "results.json", json, {.owner_only = true});
-  write_file(report, page, {.owner_only = true});
+  write_new_files({{.path = folder / "results.json", .content = std::string(json), .owner_only = true},
+                   {.path = report, .content = std::string(page), .owner_only = true}});
   return absolute(report);
 }
 

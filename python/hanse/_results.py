@@ -54,7 +54,6 @@ class Results:
             dtype=names,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
 
     @property
@@ -81,8 +80,10 @@ class Results:
         return Model.load(self.folder / chosen["model"].iloc[0])
 
     def save(self, folder: File) -> "Results":
-        """Copies everything to a folder that does not exist yet."""
-        shutil.copytree(self.folder, folder)
+        """Copies everything to a new or empty folder, whole or not at all."""
+        Path(folder).parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=Path(folder).parent) as draft:
+            shutil.copytree(self.folder, Path(draft) / "copy").rename(folder)
         return Results(folder)
 
     def __getstate__(self) -> dict[str, Any]:

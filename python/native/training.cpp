@@ -22,7 +22,7 @@ py::tuple run_simulation(const py::object& data, const Path& settings, const py:
     const Results results = simulate(simulation, {[&](const std::string& text) { description = text; }, checkpoint});
     return std::pair(description, trade_off_text(results) + std::string(kNotPrivate));
   };
-  const auto [description, summary] = result_of(work, progress);
+  const auto [description, summary] = result_of(work, progress, Ending::await);
   return py::make_tuple(text_of(description), text_of(summary));
 }
 
@@ -30,7 +30,7 @@ std::string run_private_fit(const py::object& data, const Path& settings, const 
   const auto work = [simulation = simulation_of(data, settings)](const Checkpoint& checkpoint) {
     return to_text(fit_privately(simulation, {.progress = checkpoint}));
   };
-  return result_of(work, progress);
+  return result_of(work, progress, Ending::await);
 }
 
 py::tuple run_fit(const py::object& data, const Model* start, const Path& settings, const py::object& progress) {

@@ -1,5 +1,7 @@
 #include "python/native/watch.hpp"
 
+#include <cstdio>
+#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -10,7 +12,6 @@ namespace hanse::python {
 namespace {
 
 constexpr std::chrono::milliseconds kBetweenLooks{50};
-constexpr std::chrono::milliseconds kTimeToCleanUp{1000};
 
 class Stages {
  public:
@@ -31,30 +32,50 @@ class Stages {
   std::atomic<bool> stopped_ = false;
 };
 
-bool ends_within(const std::future<void>& end, std::chrono::milliseconds time) {
-  const py::gil_scoped_release unlocked;
-  return end.wait_for(time) == std::future_status::ready;
+/// Raises what a signal's handler raises.
+bool ends_soon(const std::future<void>& end) {
+  const bool ended = [&] {
+    const py::gil_scoped_release unlocked;
+    return end.wait_for(kBetweenLooks) == std::future_status::ready;
+  }();
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  return ended;
+}
+
+/// Work that is left behind would crash when an exit destroys OpenSSL's and TBB's globals. The latest handler is first.
+void guard_exit(const std::shared_ptr<Stages>& held_by_work) {
+  const auto handler = [](int status, void* stages) {
+    if (static_cast<std::weak_ptr<Stages>*>(stages)->expired()) return;
+    std::fflush(nullptr);
+    std::_Exit(status);
+  };
+  on_exit(handler, new std::weak_ptr(held_by_work));
 }
 
 }  // namespace
 
-void watch(std::function<void(const Checkpoint&)> work, const py::object& progress) {
+void watch(std::function<void(const Checkpoint&)> work, const py::object& progress, Ending ending) {
   const auto stages = std::make_shared<Stages>();
   std::packaged_task<void()> task([stages, work = std::move(work)] { work(std::bind_front(&Stages::add, stages)); });
   std::future<void> end = task.get_future();
-  std::thread(std::move(task)).detach();
+  std::thread worker([task = std::move(task)]() mutable { task(); });
   try {
     for (bool ended = false; !ended;) {
-      ended = ends_within(end, kBetweenLooks);
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      ended = ends_soon(end);
       for (const std::string& stage : stages->take()) {
         if (!progress.is_none()) progress(stage);
       }
     }
   } catch (const std::exception&) {
     stages->stop();
-    ends_within(end, kTimeToCleanUp);
+    worker.detach();
+    guard_exit(stages);
+    while (ending == Ending::await && !ends_soon(end)) continue;
     throw;
+  }
+  {
+    const py::gil_scoped_release unlocked;
+    worker.join();
   }
   end.get();
 }

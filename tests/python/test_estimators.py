@@ -7,24 +7,24 @@ import polars as pl
 import pytest
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GridSearchCV
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 import hanse
 
-FAILED_BY_NOISE = {"check_classifiers_train": "it asks for an accuracy of 0.83 from 200 rows"}
+FAILED_BY_NOISE = {"check_classifiers_train"}  # It asks for an accuracy of 0.83 from 200 rows.
 
 
-@parametrize_with_checks(
-    [hanse.FraudClassifier(), hanse.PrivateFraudClassifier(random_state=0)],
-    expected_failed_checks=lambda each: FAILED_BY_NOISE if isinstance(each, hanse.PrivateFraudClassifier) else {},
+@pytest.mark.filterwarnings("ignore")  # The checks provoke warnings, and look for those that they expect.
+@pytest.mark.parametrize(
+    ("estimator", "expected"),
+    [(hanse.FraudClassifier(), set()), (hanse.PrivateFraudClassifier(random_state=0), FAILED_BY_NOISE)],
+    ids=["alone", "private"],
 )
-def test_scikit_learns_checks_pass(estimator, check):
-    check(estimator)
-
-
-@parametrize_with_checks([hanse.PrivateFraudClassifier(epsilon=100, random_state=0)])
-def little_noise(estimator, check):
-    check(estimator)
+def test_scikit_learns_checks_pass_but_for_those_that_noise_must_fail(estimator, expected):
+    checks = check_estimator(estimator, on_skip=None, on_fail=None)
+    failed = {check["check_name"]: check["exception"] for check in checks if check["status"] == "failed"}
+    assert failed.keys() <= expected, "\n".join(f"{name}: {error!r}" for name, error in failed.items())
+    assert sum(check["status"] == "passed" for check in checks) > 45
 
 
 def test_the_estimator_fits_what_the_function_fits(frame):

@@ -49,7 +49,7 @@ def model(model_file):
 
 @pytest.fixture(scope="module")
 def scores(command, model_file, csv):
-    return pd.read_csv(io.StringIO(command("score", model_file, csv).stdout), float_precision="round_trip")["score"]
+    return pd.read_csv(io.StringIO(command("score", model_file, csv).stdout))["score"]
 
 
 @pytest.mark.parametrize("holder", HOLDERS)

@@ -10,7 +10,6 @@ import threading
 
 import numpy as np
 import pytest
-from pilot import eventually
 
 import hanse
 
@@ -82,7 +81,7 @@ def test_progress_comes_on_the_callers_thread_and_its_exception_leaves_nothing_b
     with pytest.raises(ZeroDivisionError):
         hanse.simulate(frame, "fraud", repeats=100, out=tmp_path / "out", progress=give_up)
     assert threads == {threading.current_thread()}
-    eventually(lambda: not (tmp_path / "out").exists())
+    assert not (tmp_path / "out").exists()
 
 
 def test_another_thread_can_supply_the_rows_that_a_call_waits_for(csv, tmp_path):
