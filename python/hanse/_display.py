@@ -16,7 +16,7 @@ def shown(progress: Progress) -> Iterator[Callable[[str], object] | None]:
     if callable(progress):
         yield progress
         return
-    in_notebook = "ipykernel" in sys.modules
+    in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
     if not (in_notebook or sys.stderr.isatty() if progress is None else progress):
         yield None
         return

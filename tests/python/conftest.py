@@ -40,7 +40,7 @@ def frame():
 @pytest.fixture(scope="session")
 def csv(frame, tmp_path_factory):
     path = tmp_path_factory.mktemp("rows") / "rows.csv"
-    frame.to_csv(path, index=False)
+    frame.assign(abroad=frame["abroad"].map({True: "true", False: "false"})).to_csv(path, index=False)
     return path
 
 
