@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/learn/customers.hpp"
+
 namespace hanse {
 namespace {
 
@@ -116,6 +118,10 @@ Query score_query(const Scorer& scorer, std::span<const float> edges, Fold fold,
           .body = Histogram{.axes = {{.edges = {edges.begin(), edges.end()}}}, .scorer = scorer}};
 }
 
+Estimate ask_scores(Inquiry& inquiry, const Query& query, double share) {
+  return inquiry.units().clip > 1 ? count_customers_rows(inquiry, query, share) : inquiry.ask(query, share);
+}
+
 ScoreHistogram score_histogram(std::span<const float> edges, std::span<const double> counts, double variance) {
   const auto genuine = counts.first(edges.size() + 1);
   const auto fraud = counts.subspan(edges.size() + 2, edges.size() + 1);
@@ -142,7 +148,7 @@ Calibration calibrate(Inquiry& inquiry, double share, const Scorer& scorer, cons
   const std::vector<float> edges =
       score_edges(std::min(base, 0.0) - 5, std::max(base, 0.0) + 3 - std::min(base, 0.0) / 2, counts.frauds / 8,
                   inquiry.deviation(share, {}, Fold::validation));
-  const Estimate answer = inquiry.ask(score_query(scorer, edges, Fold::validation, Purpose::threshold), share);
+  const Estimate answer = ask_scores(inquiry, score_query(scorer, edges, Fold::validation, Purpose::threshold), share);
   return fit_calibration(score_histogram(edges, answer.sum, answer.variance), counts, doubt);
 }
 

@@ -15,6 +15,8 @@ struct Calibration {
 
 /// The query for each class's counts between these log-odds.
 Query score_query(const Scorer& scorer, std::span<const float> edges, Fold fold, Purpose purpose);
+/// Asks such a query of the validation or test fold. The answer counts rows, whatever the unit.
+Estimate ask_scores(Inquiry& inquiry, const Query& query, double share);
 ScoreHistogram score_histogram(std::span<const float> edges, std::span<const double> counts, double variance);
 
 /// Even cells from `low` to `high`: as many as the frauds can fill above this noise.

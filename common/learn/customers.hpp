@@ -6,8 +6,11 @@
 namespace hanse {
 
 /// Under a row's clip each customer weighs as one row, and the few frauds among a customer's payments almost nothing.
-/// This measures how many rows of each class customers have, widens the inquiry's clips to fit a customer's frauds,
-/// and turns `counts` of customers into counts of rows.
-Counts weigh_customers(Inquiry& inquiry, const Counts& counts);
+/// This measures how many rows of each class customers have, sets the units to fit a customer's frauds, and
+/// turns the counts of customers into counts of rows. It spends the whole training budget.
+void weigh_customers(Inquiry& inquiry, Scaling& scaling);
+
+/// The answer that a histogram of scores would have if each row were a unit, as nearly as customers' clips allow.
+Estimate count_customers_rows(Inquiry& inquiry, const Query& scores, double share);
 
 }  // namespace hanse

@@ -97,13 +97,15 @@ Feature scaled_number(std::uint32_t input, const Ruler& ruler) {
   return feature_of(input, &ruler, values, values.back(), std::max(deviation, 0.15));
 }
 
+Axis axis_of(std::uint32_t input, std::span<const Input> inputs, const Scaling& scaling) {
+  const auto levels = static_cast<std::uint32_t>(inputs[input].levels.size());
+  return {input, levels > 0 ? std::vector<float>{} : scaling.rulers[input].edges, levels};
+}
+
 std::vector<Candidate> learn_features(Inquiry& inquiry, double share, std::span<const Input> inputs,
                                       std::span<const std::uint32_t> chosen, const Scaling& scaling) {
   Histogram histogram;
-  for (const std::uint32_t input : chosen) {
-    const auto levels = static_cast<std::uint32_t>(inputs[input].levels.size());
-    histogram.axes.push_back({input, levels > 0 ? std::vector<float>{} : scaling.rulers[input].edges, levels});
-  }
+  for (const std::uint32_t input : chosen) histogram.axes.push_back(axis_of(input, inputs, scaling));
   const Counts& counts = scaling.counts;
   const auto rate = static_cast<float>(std::min(1.0, std::max(40 * counts.frauds, 1e5) / counts.genuine));
   const Estimate answer = inquiry.ask({.selection = {.rates = {rate, 1}}, .body = histogram}, share);

@@ -18,6 +18,9 @@ struct Candidate {
 /// A number on a scale that is linear near its centre and logarithmic far out, with unit variance.
 Feature scaled_number(std::uint32_t input, const Ruler& ruler);
 
+/// An input's cells, one for each value of its features.
+Axis axis_of(std::uint32_t input, std::span<const Input> inputs, const Scaling& scaling);
+
 /// Asks for each class's histogram of the `chosen` inputs. Each category gives its weight of evidence. Each number
 /// gives its scaled self and, where the noise allows, its weight of evidence too. The strongest come first.
 std::vector<Candidate> learn_features(Inquiry& inquiry, double share, std::span<const Input> inputs,

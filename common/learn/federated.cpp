@@ -58,6 +58,7 @@ class QueryTrainer : public Trainer {
     if (scope_.pseudo_labels || !scope_.sieves.empty()) {
       groundwork.scaling = count_classes(part, kRecountShare);
       groundwork.scaling.rulers = scaling_.rulers;
+      groundwork.scaling.units = scaling_.units;
     }
     Recipe recipe{.model = lesson.model, .share = recipe_.share, .sampling = recipe_.sampling};
     if (lesson.undersampled) recipe.sampling = Sampling::under;
@@ -74,7 +75,7 @@ class QueryTrainer : public Trainer {
     const double base = logit(scaling_.counts.rate());
     const std::vector<float> edges = score_edges(std::min(base, 0.0) - 3, std::max(base, 0.0) + 5,
                                                  scaling_.counts.frauds / 8, part.deviation(1, {}, Fold::validation));
-    const Estimate answer = part.ask(score_query(scorer, edges, Fold::validation, Purpose::threshold), 1);
+    const Estimate answer = ask_scores(part, score_query(scorer, edges, Fold::validation, Purpose::threshold), 1);
     return score_histogram(edges, answer.sum, answer.variance);
   }
 
@@ -123,6 +124,7 @@ Trained train_by_method(Inquiry& inquiry, const Schema& schema, const Recipe& re
   if (!recipe.self_train && !recipe.cascade) return train(inquiry, schema, recipe, shared);
   const double share = groundwork_share(recipe);
   const Groundwork groundwork = shared != nullptr ? *shared : lay_groundwork(inquiry, schema, recipe, share, 1 - share);
+  inquiry.widen_clips(groundwork.scaling.units);
   QueryTrainer trainer(inquiry, schema, recipe, groundwork.scaling);
   Learned learned = learn(trainer, recipe);
   return {std::move(learned.scorer), learned.threshold, groundwork.scaling.counts};

@@ -53,12 +53,24 @@ void scan(Leaf& leaf, const ColumnHistogram& histogram, bool missing_right, cons
   }
 }
 
+void consider(Leaf& leaf, const ColumnHistogram& histogram, const Growth& growth) {
+  if (histogram.total && leaf.best.node.is_leaf()) leaf = leaf_of(*histogram.total, growth);
+  scan(leaf, histogram, false, growth);
+  if (histogram.bins.back().weight > kTiny) scan(leaf, histogram, true, growth);
+}
+
 bool can_split(const Bin& total, const Growth& growth) {
   const bool pure = growth.shares && std::min(total.gradient, total.weight - total.gradient) < kTiny;
   return !pure && total.weight >= 2 * growth.least_weight - kTiny;
 }
 
 }  // namespace
+
+double best_gain(const ColumnHistogram& histogram, const Growth& growth) {
+  Leaf leaf;
+  consider(leaf, histogram, growth);
+  return leaf.best.merit - leaf_of(leaf.total, growth).best.merit;
+}
 
 Tree grow(HistogramSource& source, const Bin& total, const Growth& growth) {
   Tree tree;
@@ -74,10 +86,8 @@ Tree grow(HistogramSource& source, const Bin& total, const Growth& growth) {
   add_leaf(total);
   for (int depth = 0; depth < growth.depth && !open.empty(); ++depth) {
     const std::vector<std::uint32_t> level = std::exchange(open, {});
-    source.survey(tree, level, [&](const ColumnHistogram& histogram) {
-      scan(leaves[histogram.leaf], histogram, false, growth);
-      if (histogram.bins.back().weight > kTiny) scan(leaves[histogram.leaf], histogram, true, growth);
-    });
+    source.survey(tree, level,
+                  [&](const ColumnHistogram& histogram) { consider(leaves[histogram.leaf], histogram, growth); });
     for (const std::uint32_t index : level) {
       const Leaf leaf = leaves[index];
       if (leaf.best.node.is_leaf()) continue;

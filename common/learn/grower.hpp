@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct ColumnHistogram {
   std::uint32_t column = 0;
   std::span<const float> edges;
   std::span<const Bin> bins;  // Two more than the edges.
+  std::optional<Bin> total;   // Of the leaf, where noise makes it differ from what its parent's histogram said.
 };
 
 class HistogramSource {
@@ -43,6 +45,9 @@ struct Growth {
   double rate = 1;
   bool shares = false;  // The gradients count frauds, so a leaf of one class is finished.
 };
+
+/// What the best split of a histogram with a total would gain.
+double best_gain(const ColumnHistogram& histogram, const Growth& growth);
 
 /// A leaf's value is rate · gradient / (weight + ridge). `total` is the sum over all rows.
 Tree grow(HistogramSource& source, const Bin& total, const Growth& growth);

@@ -15,10 +15,11 @@ Cost with_units(Cost cost, std::int64_t units) {
 }
 
 void widen(Query& query, const Units& units) {
+  if (query.kind() == QueryKind::local_fit) return;  // Its clip is already that of a whole unit's loss.
   std::visit([&](auto& body) { body.clip *= units.clip; }, query.body);
-  if (query.kind() == QueryKind::gradient) return;
-  const double kept = units.genuine_rows * query.selection.rates[0];
-  query.selection.weights[0] *= static_cast<float>(std::min(1.0, units.clip / 2 / kept));
+  const auto* histogram = std::get_if<Histogram>(&query.body);
+  if (query.kind() == QueryKind::gradient || (histogram != nullptr && histogram->residuals)) return;
+  query.selection.weights[0] *= static_cast<float>(units.genuine_weight(query.selection.rates[0]));
 }
 
 }  // namespace
@@ -48,7 +49,7 @@ std::vector<Estimate> Inquiry::ask(std::vector<Request> batch) {
     if (budget_) {
       const auto fold = static_cast<std::size_t>(query.fold);
       const Cost& whole = (*budget_)[fold];
-      const std::int64_t least = is_gaussian() ? kLeastRho.units : kLeastEpsilon.units;
+      const std::int64_t least = least_units();
       const std::int64_t units =
           std::min(std::max(units_of(share_of(whole, share)), least), units_of(whole) - spent_[fold]);
       if (units < least) fail("the run's budget is too small for its queries: raise epsilon");
@@ -84,6 +85,10 @@ double Inquiry::left(Fold fold) const {
   return budget_ ? 1 - static_cast<double>(spent_[index]) / static_cast<double>(units_of((*budget_)[index])) : 1;
 }
 
+double Inquiry::least_share() const {
+  return budget_ ? static_cast<double>(least_units()) / static_cast<double>(units_of(budget_->front())) : 0;
+}
+
 double Inquiry::pick(Norms norms) const { return is_gaussian() ? norms.l2 : norms.l1; }
 
 double Inquiry::deviation(double share, Norms sensitivity, Fold fold) const {
@@ -91,7 +96,7 @@ double Inquiry::deviation(double share, Norms sensitivity, Fold fold) const {
   const double cost =
       share * std::visit([](auto amount) { return amount.value(); }, (*budget_)[static_cast<int>(fold)]);
   const double variance = is_gaussian() ? 1 / (2 * cost) : 2 / (cost * cost);
-  return (fold == Fold::train ? units_.clip : 1) * pick(sensitivity) * std::sqrt(variance * source_->noises(fold));
+  return units_.clip * pick(sensitivity) * std::sqrt(variance * source_->noises(fold));
 }
 
 double Inquiry::share_for(double wanted, Norms sensitivity) const {

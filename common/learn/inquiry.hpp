@@ -58,6 +58,9 @@ struct Scope {
 struct Units {
   double clip = 1;          // In rows.
   double genuine_rows = 1;  // Of a typical unit.
+
+  /// Where the classes are summed apart, this weight lets a unit's kept genuine rows fill half of its clip.
+  double genuine_weight(double rate) const { return clip > 1 ? std::min(1.0, clip / 2 / (genuine_rows * rate)) : 1; }
 };
 
 class Inquiry {
@@ -72,14 +75,18 @@ class Inquiry {
   /// An inquiry within this one's scope and a further one. Its budget is these shares of this one's, paid at once.
   Inquiry part(double train_share, double validation_share, const Scope& scope);
 
-  /// From now on, a sum over training rows gives each unit this many rows' clip. Where the classes are summed apart, a
-  /// unit's genuine rows are weighed down to fill half of it.
+  /// From now on, a sum over training rows gives each unit this many rows' clip.
   void widen_clips(const Units& units) { units_ = units; }
+  const Units& units() const { return units_; }
+  /// The weight of a genuine training row in a sum that keeps the classes apart.
+  double genuine_weight() const { return units_.genuine_weight(scope_.genuine_rate); }
 
   bool is_private() const { return budget_.has_value(); }
   std::size_t banks() const { return source_->banks(); }
   /// The share of the fold's budget that is not spent.
   double left(Fold fold = Fold::train) const;
+  /// The share of the training budget that a bank charges for a query at least.
+  double least_share() const;
   /// The norm that a clip is measured in.
   double pick(Norms norms) const;
   /// The noise that the sum over all banks would have.
@@ -88,6 +95,7 @@ class Inquiry {
   double share_for(double wanted, Norms sensitivity) const;
 
  private:
+  std::int64_t least_units() const { return is_gaussian() ? kLeastRho.units : kLeastEpsilon.units; }
   bool is_gaussian() const { return budget_ && mechanism_of(budget_->front()) == Mechanism::gaussian; }
 
   Source* source_;

@@ -31,7 +31,8 @@ Request request_for(Histogram histogram, const Inquiry& inquiry, const Counts& c
 Scaling count_classes(Inquiry& inquiry, double share) {
   const Estimate counts = inquiry.ask({.purpose = Purpose::scaling, .body = Histogram{.axes = {Axis{}}}}, share);
   const double least = std::max(1.0, counts.deviation() / 2);
-  Scaling scaling{.counts = {std::max(least, counts.sum[0]), std::max(least, counts.sum[2]), counts.variance}};
+  Scaling scaling{.counts = {std::max(least, counts.sum[0]) / inquiry.genuine_weight(), std::max(least, counts.sum[2]),
+                             counts.variance}};
   for (const auto& bank : counts.by_bank) scaling.frauds_by_bank.push_back(bank[2]);
   return scaling;
 }
@@ -46,7 +47,7 @@ Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double us
   const double before = inquiry.left();
   const double limit = std::min(before, kStretch * usual_share);
   Scaling scaling = count_classes(inquiry, kCountShare * usual_share);
-  const double precision = std::clamp(4 * strength(inquiry, 1, scaling.counts, inputs.size()), 50.0, 600.0);
+  const double precision = std::clamp(4 * strength(inquiry, 1, scaling.counts, inputs.size()), 120.0, 600.0);
   std::vector<Distribution> distributions(inputs.size());
   for (int round = 0; round < kMostRounds; ++round) {
     Histogram histogram;

@@ -28,6 +28,7 @@ struct Scaling {
   Counts counts;
   std::vector<double> frauds_by_bank;
   std::vector<Ruler> rulers;  // One for each input. A category's is unused.
+  Units units;
 };
 
 /// The counts alone, with no rulers.

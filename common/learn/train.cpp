@@ -7,12 +7,15 @@
 #include "common/learn/customers.hpp"
 #include "common/learn/discriminant.hpp"
 #include "common/learn/features.hpp"
+#include "common/learn/private_trees.hpp"
 #include "common/learn/svm.hpp"
 
 namespace hanse {
 namespace {
 
 constexpr double kScalingShare = 0.16;
+constexpr double kCustomerShare = 0.05;
+constexpr double kLeastTreeShare = 0.25;
 constexpr double kFeatureShare = 0.33;
 constexpr double kLeastStrength = 14;  // Under it, the classes' means beat any number of Newton steps.
 constexpr std::size_t kMostTerms = 128;
@@ -252,8 +255,22 @@ Rough discriminant(Inquiry& inquiry, std::span<const Input> inputs, const Recipe
   return {rescaled(scorer, distance > 0 ? plausible_gap(distance) / distance : 0, logit(counts.rate())), 0.7};
 }
 
+Rough trees(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, const Scaling& scaling) {
+  double share = share_for_trees(inquiry, scaling.counts);
+  // A start that is starved loses more than trees win back, the more so where noise grows with the L1 norm.
+  const double needed = inquiry.is_private() ? inquiry.pick({.l1 = 100, .l2 = 55}) : kLeastStrength;
+  while (share > 0 && strength(inquiry, (1 - share) * inquiry.left(), scaling.counts, inputs.size()) < needed)
+    share -= 0.05;
+  if (share < kLeastTreeShare) return logistic(inquiry, inputs, recipe, {scaling});
+  Inquiry part = inquiry.part((1 - share) * inquiry.left(), inquiry.left(Fold::validation) / 2, {});
+  const Scorer start = logistic(part, inputs, recipe, {scaling}).scorer;
+  return {add_trees(inquiry, recipe.model, inputs, scaling, std::get<Additive>(start.form))};
+}
+
 Rough fit_kind(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, const Groundwork& groundwork) {
   if (recipe.model == ModelKind::logistic) return logistic(inquiry, inputs, recipe, groundwork);
+  if (recipe.model == ModelKind::boosted || recipe.model == ModelKind::forest)
+    return trees(inquiry, inputs, recipe, groundwork.scaling);
   auto [scorer, doubt] =
       (recipe.model == ModelKind::svm ? svm : discriminant)(inquiry, inputs, recipe, groundwork.scaling);
   // These scores can be far from log-odds, so a first Platt scaling brings them within the second one's cells.
@@ -283,7 +300,11 @@ double groundwork_share(const Recipe& recipe) { return releases_once(recipe) ? 0
 Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, double share, double later) {
   const std::vector<Input> inputs = schema.inputs();
   const double whole = share / groundwork_share(recipe);
+  const bool customers = !schema.customer.empty() && inquiry.is_private();
+  Inquiry counting = inquiry.part(customers ? kCustomerShare * whole : 0, 0, {});
   Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole)};
+  if (customers) weigh_customers(counting, groundwork.scaling);
+  inquiry.widen_clips(groundwork.scaling.units);
   if (releases_once(recipe)) {
     prepare_local_fit(groundwork, inquiry, inputs, recipe, whole, inquiry.left() - (1 - share), later);
   }
@@ -291,12 +312,10 @@ Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& 
 }
 
 Trained train(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, const Groundwork* shared) {
-  if (recipe.model == ModelKind::forest || recipe.model == ModelKind::boosted) check_private(recipe);
   const double share = groundwork_share(recipe);
-  Groundwork groundwork = shared != nullptr ? *shared : lay_groundwork(inquiry, schema, recipe, share, 1 - share);
-  Counts& counts = groundwork.scaling.counts;
-  if (!schema.customer.empty() && inquiry.is_private() && recipe.share == Share::gradients)
-    counts = weigh_customers(inquiry, counts);
+  const Groundwork groundwork = shared != nullptr ? *shared : lay_groundwork(inquiry, schema, recipe, share, 1 - share);
+  const Counts& counts = groundwork.scaling.counts;
+  inquiry.widen_clips(groundwork.scaling.units);
   const auto [scorer, doubt] = recipe.sampling == Sampling::under
                                    ? fit_undersampled(inquiry, schema.inputs(), recipe, groundwork)
                                    : fit_kind(inquiry, schema.inputs(), recipe, groundwork);

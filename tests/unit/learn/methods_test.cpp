@@ -30,6 +30,10 @@ const FoldRule kAllTrain{.key = "key", .validation = 0, .test = 0};
 std::vector<Recipe> recipes() {
   return {{.model = ModelKind::svm},
           {.model = ModelKind::lda},
+          {.model = ModelKind::boosted},
+          {.model = ModelKind::forest},
+          {.model = ModelKind::boosted, .self_train = true},
+          {.model = ModelKind::forest, .cascade = true},
           {.model = ModelKind::qda},
           {.sampling = Sampling::under},
           {.self_train = true},

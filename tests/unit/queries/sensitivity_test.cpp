@@ -73,6 +73,19 @@ class Draws {
     return {chance(0.3) ? std::nullopt : std::optional<std::uint32_t>(below(2)), ascending(1 + below(20))};
   }
 
+  Histogram histogram(double clip) {
+    Histogram histogram{.axes = {axis(), axis()}, .scorer = scorer(), .clip = clip, .residuals = chance(0.5)};
+    if (chance(0.5)) return histogram;
+    histogram.parts = {scorer()};
+    histogram.axes.push_back({3, ascending(3)});
+    const auto split = [&](std::uint32_t left) {
+      return Node{left, static_cast<std::uint32_t>(below(4)), parameter(normal()), chance(0.5)};
+    };
+    const auto leaf = [&] { return Node{.value = parameter(pick({0.0F, 1.0F, 2.5F, 4.0F}))}; };
+    histogram.tree = {split(1), split(3), leaf(), leaf(), leaf()};
+    return histogram;
+  }
+
   Query query(QueryKind kind) {
     Query query{.cost = chance(0.5) ? Cost(Epsilon{1'000'000}) : Cost(Rho{1'000'000})};
     for (float& rate : query.selection.rates) rate = parameter(pick({1.0F, 1.0F, 0.5F}));
@@ -87,8 +100,11 @@ class Draws {
     const double clip = parameter(pick({0.01F, 1.0F, 7.0F}));
     const Design vectors = design();
     if (kind == QueryKind::moments) query.body = Moments{.design = vectors, .products = chance(0.5), .clip = clip};
-    if (kind == QueryKind::histogram)
-      query.body = Histogram{.axes = {axis(), axis()}, .scorer = scorer(), .clip = clip};
+    if (kind == QueryKind::histogram) {
+      const Histogram body = histogram(clip);
+      if (body.residuals && chance(0.6)) query.selection.importance = {parameter(pick({0.1F, 3.0F})), parameter(1)};
+      query.body = body;
+    }
     if (kind == QueryKind::gradient) {
       query.body = Gradient{.design = vectors, .scorer = scorer(), .curvature = chance(0.5), .clip = clip};
     }
