@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/base/csv_output.hpp"
+#include "common/explain/contributions.hpp"
 #include "participant/data/reader.hpp"
 
 namespace hanse {
@@ -35,6 +36,55 @@ std::string score_batch(const Scorer& scorer, const Dataset& batch) {
   }
   return text;
 }
+
+/// Writes scores with their reasons.
+class ReasonWriter {
+ public:
+  ReasonWriter(const Model& model, std::size_t count)
+      : scorer_(model.scorer), reference_(reference_row(model)), texts_(model.schema), count_(count) {
+    for (const auto& [name, levels] : texts_.inputs()) {
+      names_.push_back(',' + csv_cell(name) + ',');
+      std::ranges::transform(levels, std::back_inserter(levels_.emplace_back()), csv_cell);
+    }
+  }
+
+  std::string operator()(const Dataset& batch) const {
+    constexpr std::size_t kBlock = 4096;  // Its contributions stay in the cache.
+    std::string text;
+    for (std::size_t first = 0; first < batch.table.size(); first += kBlock) {
+      const Rows rows = batch.table.rows().slice(first, std::min(kBlock, batch.table.size() - first));
+      const Contributions contributions = explain(scorer_, reference_, rows);
+      const std::vector<Reason> reasons = top_reasons(contributions, count_);
+      for (std::size_t row = 0; row < rows.count; ++row) {
+        append_kept(text, batch, first + row);
+        append_probability(text, contributions.log_odds[row]);
+        for (const Reason& reason : std::span(reasons).subspan(row * count_, count_)) {
+          append_reason(text, reason, rows.column(reason.input)[row]);
+        }
+        text.push_back('\n');
+      }
+    }
+    return text;
+  }
+
+ private:
+  void append_reason(std::string& text, const Reason& reason, float value) const {
+    const auto [input, contribution] = reason;
+    text += contribution == 0 ? ",,," : names_[input];
+    if (contribution == 0) return;
+    text += levels_[input].empty() ? texts_.text(input, value) : levels_[input][static_cast<std::size_t>(value)];
+    std::array<char, 64> digits{','};
+    text.append(digits.data(),
+                std::to_chars(digits.begin() + 1, digits.end(), contribution, std::chars_format::fixed, 3).ptr);
+  }
+
+  const Scorer& scorer_;
+  Columns reference_;
+  ValueTexts texts_;
+  std::size_t count_;
+  std::vector<std::string> names_;  // As cells, between commas.
+  std::vector<std::vector<std::string>> levels_;
+};
 
 std::string features_batch(const Dataset& batch, std::size_t features) {
   std::string text;
@@ -69,9 +119,16 @@ void write_columns(const Schema& schema, const DataFile& file, const std::vector
 
 }  // namespace
 
-void score_file(const Model& model, const DataFile& file, const std::vector<std::string>& keep, std::ostream& out) {
+void score_file(const Model& model, const DataFile& file, const std::vector<std::string>& keep, std::ostream& out,
+                std::size_t reasons) {
+  if (reasons > kMostReasons) fail("cannot give {} reasons for each row: the limit is {}", reasons, kMostReasons);
+  std::vector<std::string> names{"score"};
+  for (std::size_t place = 1; place <= reasons; ++place) {
+    for (const char* name : {"reason", "value", "contribution"}) names.push_back(fmt::format("{}_{}", name, place));
+  }
+  if (reasons > 0) return write_columns(model.schema, file, keep, names, ReasonWriter(model, reasons), out);
   write_columns(
-      model.schema, file, keep, {"score"}, [&](const Dataset& batch) { return score_batch(model.scorer, batch); }, out);
+      model.schema, file, keep, names, [&](const Dataset& batch) { return score_batch(model.scorer, batch); }, out);
 }
 
 void write_features(const Schema& schema, const DataFile& file, const std::vector<std::string>& keep,

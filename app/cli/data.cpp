@@ -48,6 +48,7 @@ void add_score(CLI::App& app) {
     std::string model;
     DataFile data;
     std::vector<std::string> keep;
+    int reasons = 0;
   };
   const auto flags = std::make_shared<Flags>();
   CLI::App& command = *app.add_subcommand("score", "Write each row's probability of fraud as CSV");
@@ -57,9 +58,14 @@ void add_score(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("A,B");
+  command
+      .add_flag(fmt::format("--reasons{{{}}}", kUsualReasons), flags->reasons,
+                "Add the inputs that raise each row's score most; --reasons=N for another number")
+      ->check(CLI::Range(0, static_cast<int>(kMostReasons)));
   add_mapping_flag(command, flags->data.mapping);
   add_format_flags(command, flags->data.format);
-  command.callback([flags] { score_file(load_model(flags->model), flags->data, flags->keep, std::cout); });
+  command.callback(
+      [flags] { score_file(load_model(flags->model), flags->data, flags->keep, std::cout, flags->reasons); });
 }
 
 }  // namespace

@@ -77,8 +77,8 @@ std::string report_html(const Results& results) {
                         describe(best.method.plan.recipe), counted(best.method.runs.size(), "run")),
        .body = (pilot ? Html() : notice(Tone::warning, kNotPrivate)) + summary_section(results, best) +
                accuracy_section(trade_offs) + banks_section(results, best) + curves_section(best) +
-               guarantee_section(results, best) + spending_section(results, best) + metrics_section(best) +
-               setup_section(results, best)});
+               effects_section(trade_offs, best) + guarantee_section(results, best) + spending_section(results, best) +
+               metrics_section(best) + setup_section(results, best)});
 }
 
 }  // namespace hanse

@@ -8,6 +8,8 @@ namespace hanse::report {
 
 Html accuracy_section(const std::vector<TradeOff>& trade_offs);
 Html curves_section(const TradeOff& trade_off);
+/// The best method's effects, with each other's to unfold.
+Html effects_section(const std::vector<TradeOff>& trade_offs, const TradeOff& best);
 Html metrics_section(const TradeOff& trade_off);
 Html banks_section(const Results& results, const TradeOff& trade_off);
 Html spending_section(const Results& results, const TradeOff& trade_off);

@@ -3,6 +3,8 @@
 import csv
 import json
 import math
+import os
+import resource
 
 import pytest
 
@@ -70,3 +72,39 @@ def test_a_mapping_gives_the_scores_of_the_schemas_own_words(hanse, model, tmp_p
 def test_a_file_without_rows_gives_a_header_and_a_bad_cell_its_place(hanse, model):
     assert hanse("score", model, "-", input="x,kind\n").stdout == "score\n"
     assert 'line 3, column "x"' in hanse.refusal("score", model, "-", input="x,kind\n1,a\nl,a\n")
+
+
+def reasons_of(row):
+    return [(row[f"reason_{k}"], row[f"value_{k}"], row[f"contribution_{k}"]) for k in (1, 2, 3) if row[f"reason_{k}"]]
+
+
+def test_reasons_are_the_inputs_that_raise_the_log_odds_the_strongest_first(hanse, model):
+    rows = "x,kind\n2.5,wire\n0.25,Wire\n-3,wire\n-1,card\n"
+    result = scored(hanse, model, rows, "--reasons")
+    assert [row["score"] for row in result] == [row["score"] for row in scored(hanse, model, rows)]
+    wire = ("kind", "wire", "1.000")
+    expected = [[("x", "2.5", "2.500"), wire], [wire, ("x", "0.25", "0.250")], [wire], []]
+    assert [reasons_of(row) for row in result] == expected
+    assert list(scored(hanse, model, rows, "--reasons=1")[0]) == ["score", "reason_1", "value_1", "contribution_1"]
+    assert "cannot keep" in hanse.refusal("score", "--reasons", model, "-", "--keep", "Reason_1", input=rows)
+
+
+def test_reasons_stay_text_and_give_numbers_as_the_file_has_them(hanse, tmp_path):
+    text = json.dumps(MODEL).replace('"wire"', '"=cmd(), \\"a\\""').replace('"x"', '"@x"')
+    text = text.replace('"number"', '"number", "offset": 93').replace('"missing": 0', '"missing": 2')
+    (tmp_path / "model.json").write_text(text)
+    first, second = scored(hanse, tmp_path / "model.json", '@x,kind\n93.918,"=cmd(), ""a"""\nNA,b\n', "--reasons")
+    assert reasons_of(first) == [("kind", '\'=cmd(), "a"', "1.000"), ("'@x", "93.918", "0.918")]
+    assert reasons_of(second) == [("'@x", "missing", "2.000")]
+
+
+@pytest.mark.parametrize("flags", [[], ["--reasons", "--keep", "id"]])
+def test_a_stream_far_longer_than_the_memory_cap_is_scored(hanse, model, flags):
+    """200 MB, in which no id or level repeats, through 48 MB."""
+
+    def confine():
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])  # Each thread has its own stack and buffers.
+        resource.setrlimit(resource.RLIMIT_DATA, (48 << 20, 48 << 20))
+
+    rows = "id,kind,x\n" + "".join(f"{row:0150},k{row:047},1\n" for row in range(1_000_000))
+    assert hanse("score", model, "-", *flags, input=rows, preexec_fn=confine).stdout.count("\n") == 1_000_001
