@@ -8,4 +8,4 @@ find_file(CHART_LIBRARY chart.min.js PATHS /usr/share/javascript/chart.js REQUIR
 hanse_embed(hanse_common kChartLibrary ${CHART_LIBRARY})
 hanse_embed(hanse_common kChartScript ${CMAKE_CURRENT_SOURCE_DIR}/page/chart.js)
 hanse_embed(hanse_common kStylesheet ${CMAKE_CURRENT_SOURCE_DIR}/page/page.css)
-set_source_files_properties(model/scorer.cpp metrics/exact.cpp PROPERTIES COMPILE_OPTIONS -O3)  # They loop over every row.
+set_source_files_properties(model/scorer.cpp explain/contributions.cpp simd/tails.cpp metrics/exact.cpp PROPERTIES COMPILE_OPTIONS -O3)  # They loop over every row.

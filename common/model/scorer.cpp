@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/simd/kernels.hpp"
+#include "common/simd/tails.hpp"
 
 namespace hanse {
 namespace {
@@ -47,21 +48,15 @@ void score_block(const Sum& sum, const Rows& rows, std::span<float> out) {
 }
 
 void score_block(const Average& average, const Rows& rows, std::span<float> out) {
-  // Both tails are summed, since 1 − p loses the order of the surest frauds.
-  Block fraud{};
-  Block genuine{};
-  Block part;
+  // Both tails are summed, since 1 − p loses the order of the surest frauds. In doubles, any library's exponential
+  // rounds to the same float, so an exported cascade drops the same rows.
+  std::array<double, kBlock> fraud{};
+  std::array<double, kBlock> genuine{};
   for (const Scorer& scorer : average.parts) {
     score(scorer, rows, out);
-    for (Block* tail : {&fraud, &genuine}) {
-      probabilities(out, part);
-      for (std::size_t i = 0; i < out.size(); ++i) {
-        (*tail)[i] += part[i];
-        out[i] = -out[i];
-      }
-    }
+    simd::add_tails(out, fraud.data(), genuine.data());
   }
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = std::log(fraud[i]) - std::log(genuine[i]);
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<float>(std::log(fraud[i] / genuine[i]));
 }
 
 // Survivors keep the last stage's log-odds, down to a floor. Each earlier stage has a band of its own under it.
