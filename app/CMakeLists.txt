@@ -1,4 +1,6 @@
 hanse_part(hanse_app EXCLUDE "/app/(cli/|program.cpp)" LINKS hanse_participant hanse_coordinator hanse_certs)
+find_path(PROTOZERO_HEADERS protozero/pbf_writer.hpp REQUIRED)
+target_include_directories(hanse_app SYSTEM PRIVATE ${PROTOZERO_HEADERS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_library(hanse_cli STATIC ${commands})

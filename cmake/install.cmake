@@ -3,8 +3,23 @@ install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/hanse US
         PATTERN "*.service*" EXCLUDE)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES configs/hanse-coordinator.service configs/hanse-participant.service DESTINATION lib/systemd/system)
+include(cmake/library.cmake)
+
+# Installs what the program prints, so that it always fits the program's own commands.
+function(install_output arguments folder name)
+  set(file ${PROJECT_BINARY_DIR}/usage/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/usage)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:hanse>\" ${arguments} OUTPUT_FILE \"${file}\"
+                                COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${file} DESTINATION ${folder})
+  install(CODE "file(REMOVE \"${file}\")")  # After sudo, it would be root's.
+endfunction()
+install_output("completion bash" ${CMAKE_INSTALL_DATADIR}/bash-completion/completions hanse)
+install_output("completion zsh" ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions _hanse)
+install_output(manual ${CMAKE_INSTALL_MANDIR}/man1 hanse.1)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} hanse Unspecified /)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_CONTACT "Hanse maintainers")

@@ -9,6 +9,7 @@ void add_audit_commands(CLI::App& app);
 void add_certs_commands(CLI::App& app);
 void add_pilot_commands(CLI::App& app);
 void add_data_commands(CLI::App& app);
+void add_export_commands(CLI::App& app);
 void add_fit_command(CLI::App& app);
 void add_experiment_commands(CLI::App& app);
 void add_transaction_commands(CLI::App& app);

@@ -19,6 +19,7 @@ int hanse::cli::run(int argc, const char* const* argv) try {
   add_fit_command(app);
   add_experiment_commands(app);
   add_transaction_commands(app);
+  add_export_commands(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
 } catch (const std::exception& error) {
