@@ -12,7 +12,7 @@
 namespace hanse::cli {
 namespace {
 
-constexpr const char* kDataHelp = "CSV file, plain or gzip; - for standard input";
+constexpr const char* kDataHelp = "CSV or Parquet file, or a folder of parts; - for standard input";
 constexpr const char* kFormatGroup = "File format (worked out from the file unless given)";
 
 template <class Enum>

@@ -87,7 +87,10 @@ Html guarantee_section(const Model& model, const Audit& audit, const std::option
       "Other runs and other jobs cost more. Each bank's audit log has its total.",
       "It covers the columns as each bank supplied them. A customer of two banks is counted at each."};
   if (run && run->derived) terms.emplace_back("Its training answers are a larger budget's, with more noise added.");
-  if (audit.masked) {
+  if (!run && audit.banks.empty()) {
+    terms.emplace_back(
+        "Whether it rests on other banks, through secure aggregation, only a log or the results can show.");
+  } else if (audit.masked || (run && run->masked)) {
     terms.emplace_back(
         "The job used secure aggregation, in which a bank adds only a share of the noise. So the "
         "guarantee needs as many banks to be honest as their policies assumed.");

@@ -39,6 +39,7 @@ class Search {
       const audit::Debit& debit = answered->debit;
       JobEntries& job = jobs_[answered->job];
       Answers& alike = job.answers[{answered->purpose, debit.fold, debit.kind, mechanism_of(debit.cost)}];
+      job.masked = job.masked || debit.masked;
       if (alike.count++ == 0) alike.first_line = entry.line;
       alike.last_line = entry.line;
       alike.own += run_ && debit.run == run_->number ? 1 : 0;

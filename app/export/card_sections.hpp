@@ -11,6 +11,7 @@ namespace hanse::card {
 struct Run {
   std::uint32_t number = 0;
   bool derived = false;
+  bool masked = false;
   std::string method;
   double alert_rate = 0;
   std::vector<Fact> circumstances;

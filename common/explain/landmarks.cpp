@@ -87,6 +87,7 @@ void add_near_knots(std::span<const float> knots, double offset, std::vector<flo
 
 /// A value just above each of some cuts, spread as the cuts are, and one under them all where there is none yet.
 void add_between_cuts(std::vector<float> cuts, double offset, std::vector<float>& values) {
+  std::erase_if(cuts, [](float cut) { return std::abs(cut) > kMostKnot; });  // These only set missing values apart.
   if (cuts.empty()) return;
   std::ranges::sort(cuts);
   std::vector<float> chosen;
@@ -109,6 +110,7 @@ std::vector<float> number_landmarks(const Uses& uses, double offset) {
   if (uses.curve) add_near_knots(knots_worth_showing(*uses.curve), offset, values);
   add_between_cuts(uses.cuts, offset, values);
   if (values.empty()) add_near_knots(uses.part_knots, offset, values);
+  if (values.empty()) values = {0};
   std::ranges::sort(values);
   values.erase(std::ranges::unique(values).begin(), values.end());
   return values;

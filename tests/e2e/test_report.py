@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import random
 
 import pytest
@@ -41,7 +42,7 @@ def page(out):
 
 def test_it_draws_its_charts_without_a_request_or_an_error(page, out):
     inked = page.execute_script(INKED_PIXELS)
-    assert len(inked) == 4 and min(inked) > 2000
+    assert len(inked) == 5 and min(inked) > 2000
     assert page.get_log("browser") == []
     events = [json.loads(entry["message"])["message"] for entry in page.get_log("performance")]
     urls = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
@@ -56,6 +57,16 @@ def test_the_chart_shows_the_mean_of_each_budgets_runs(page, out):
         scores = [run["metrics"]["average_precision"] for run in runs if run["epsilon"] == point["x"]]
         expected = [min(scores), sum(scores) / 2, max(scores)]
         assert [point["low"], point["y"], point["high"]] == pytest.approx(expected, abs=1e-4)
+
+
+def test_an_effects_bars_are_the_differences_between_scores(hanse, page, out):
+    path = page.execute_script("return document.querySelector('.effects').parentNode.querySelector('code').innerText")
+    plot = page.execute_script("return JSON.parse(document.querySelector('.effects canvas').dataset.chart)")
+    assert plot["groups"][-1] == "missing" and len(plot["groups"]) > 5
+    rows = f"{HOSTILE[0]},id\n" + "".join(f"{value},1\n" for value in plot["groups"])
+    scores = map(float, hanse("score", out / path, "-", "--missing", "missing", input=rows).stdout.split()[1:])
+    bases = [math.log(p / (1 - p)) - bar for p, bar in zip(scores, plot["bars"][0]["values"], strict=True)]
+    assert max(bases) - min(bases) < 0.002 and max(plot["bars"][0]["values"]) > 1
 
 
 def test_hostile_names_stay_text_and_the_limits_are_stated(page):

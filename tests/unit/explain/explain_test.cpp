@@ -193,6 +193,14 @@ TEST(Effects, AreInTheColumnsOwnUnitsWithLevelsAndTheMissingValue) {
   EXPECT_EQ(bars(effects.inputs[1]), "kind against x, x 0, y 0.5, other 0.25, missing -0.5");
 }
 
+TEST(Effects, OfACutThatOnlySetsMissingValuesApartHaveNoHugeNumber) {
+  const Tree tree{{1, 0, std::numeric_limits<float>::max(), true}, {}, {.value = 2}};
+  const std::vector<EffectPoint> points = effects_of({schema(), {Trees{{0}, {tree}}}}).inputs.at(0).points;
+  ASSERT_EQ(points.size(), 2);
+  EXPECT_EQ(points[0].value, "0");
+  EXPECT_EQ(points[1].alone, 2);
+}
+
 TEST(Effects, ShowAnInteractionThatTheReferenceRowHides) {
   const Tree both{{1, 0, 0.5}, {}, {3, 1, 0.5}, {}, {.value = 4}};
   for (const Effect& effect : effects_of({schema(), {Trees{{0, 1}, {both}}}}).inputs) {
