@@ -54,7 +54,7 @@ def test_the_package_runs_the_demo_and_the_example_outside_the_checkout(package,
 def commands(hanse, *path):
     """Each command's words and long flags, as --help shows them."""
     options, _, inner = hanse(*path, "--help").stdout.partition("Subcommands:")
-    yield path, set(re.findall(r"^  (?:-\w,)?(--[\w-]+)", options, re.MULTILINE))
+    yield path, set(re.findall(r"--[\w-]+", " ".join(re.findall(r"^  (-\S+)", options, re.MULTILINE))))
     for name in re.findall(r"^  (\w+)", inner, re.MULTILINE):
         yield from commands(hanse, *path, name)
 

@@ -63,7 +63,7 @@ def test_an_effects_bars_are_the_differences_between_scores(hanse, page, out):
     path = page.execute_script("return document.querySelector('.effects').parentNode.querySelector('code').innerText")
     plot = page.execute_script("return JSON.parse(document.querySelector('.effects canvas').dataset.chart)")
     assert plot["groups"][-1] == "missing" and len(plot["groups"]) > 5
-    rows = f"{HOSTILE[0]},id\n" + "".join(f"{value},1\n" for value in plot["groups"])
+    rows = f"{HOSTILE[0]},branch\n" + "".join(f"{value},1\n" for value in plot["groups"])
     scores = map(float, hanse("score", out / path, "-", "--missing", "missing", input=rows).stdout.split()[1:])
     bases = [math.log(p / (1 - p)) - bar for p, bar in zip(scores, plot["bars"][0]["values"], strict=True)]
     assert max(bases) - min(bases) < 0.002 and max(plot["bars"][0]["values"]) > 1
