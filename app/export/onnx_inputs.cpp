@@ -1,9 +1,12 @@
 #include "app/export/onnx_inputs.hpp"
 
+#include <uninorm.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <memory>
 
 #include "common/base/calendar.hpp"
 #include "participant/data/csv/cells.hpp"
@@ -13,6 +16,16 @@ namespace {
 
 constexpr std::int64_t kHour = 3600;
 constexpr std::array kMissingTexts{"", "NA", "N/A", "NaN", "NULL", "?", "#N/A", "<NA>", "\\N"};
+
+/// With each accent apart from its letter, which level_key() undoes and ONNX cannot.
+std::string decomposed(const std::string& key) {
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> bytes(
+      u8_normalize(UNINORM_NFD, reinterpret_cast<const std::uint8_t*>(key.data()), key.size(), nullptr, &size),
+      std::free);
+  if (!bytes) throw std::bad_alloc();
+  return {bytes.get(), bytes.get() + size};
+}
 
 /// An RE2 pattern for the spellings whose level_key() is this one, apart from letter case and surrounding space.
 std::string pattern_for(std::string_view key) {
@@ -35,7 +48,10 @@ std::string pattern_for(std::string_view key) {
 Value level_of(Graph& graph, const Value& text, const std::vector<std::string>& levels) {
   const std::size_t missing = levels.size() + 1;
   std::map<std::string, std::size_t> codes;
-  for (std::size_t level = 0; level < levels.size(); ++level) codes.emplace(level_key(levels[level]), level + 1);
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    const std::string key = level_key(levels[level]);
+    codes.insert({{key, level + 1}, {decomposed(key), level + 1}});
+  }
   for (const char* spelling : kMissingTexts) codes.emplace(level_key(spelling), missing);
   Value code = graph.scalar<std::int64_t>(0);
   for (std::size_t bit = 1; bit <= missing; bit *= 2) {

@@ -55,7 +55,7 @@ def commands(hanse, *path):
     """Each command's words and long flags, as --help shows them."""
     options, _, inner = hanse(*path, "--help").stdout.partition("Subcommands:")
     yield path, set(re.findall(r"--[\w-]+", " ".join(re.findall(r"^  (-\S+)", options, re.MULTILINE))))
-    for name in re.findall(r"^  (\w+)", inner, re.MULTILINE):
+    for name in re.findall(r"^  (\w\S*)", inner, re.MULTILINE):
         yield from commands(hanse, *path, name)
 
 

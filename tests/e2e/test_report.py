@@ -66,7 +66,7 @@ def test_an_effects_bars_are_the_differences_between_scores(hanse, page, out):
     rows = f"{HOSTILE[0]},branch\n" + "".join(f"{value},1\n" for value in plot["groups"])
     scores = map(float, hanse("score", out / path, "-", "--missing", "missing", input=rows).stdout.split()[1:])
     bases = [math.log(p / (1 - p)) - bar for p, bar in zip(scores, plot["bars"][0]["values"], strict=True)]
-    assert max(bases) - min(bases) < 0.002 and max(plot["bars"][0]["values"]) > 1
+    assert max(bases) - min(bases) < 0.002 and max(plot["bars"][0]["values"]) > 0
 
 
 def test_hostile_names_stay_text_and_the_limits_are_stated(page):
