@@ -104,8 +104,8 @@ void add_ratios(TreeColumns& chosen, const std::vector<Ruler>& rulers, std::span
   std::ranges::sort(pairs, std::greater());
   pairs.resize(std::min(pairs.size(), most));
   for (const auto& [promise, a, b] : pairs) {
-    // Cuts lie half a step from even, so no cell holds equal numbers alone.
-    constexpr double kStep = 0.25;
+    // About as fine as a number's grid. Cuts lie half a step from even, so no cell holds equal numbers alone.
+    constexpr double kStep = 0.125;
     const double middle = std::round(std::log2(rulers[a].centre / rulers[b].centre) / 2);
     add_part(chosen, rulers.size(), {Additive{.terms = {logarithm(a, rulers[a], 1), logarithm(b, rulers[b], -1)}}},
              even_grid(middle - 5 + kStep / 2, middle + 5, kStep));
