@@ -16,6 +16,7 @@ from hanse._core import Error
 Option: TypeAlias = str | float | bool | os.PathLike[str] | Iterable[Any] | np.generic | None
 
 _PATHS = {"out", "schema", "test"}
+_CELLS = {"positive", "missing", "only", "show"}  # These name cells, which a table may hold as numbers.
 
 
 @contextlib.contextmanager
@@ -37,7 +38,7 @@ def _plain(name: str, value: object) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, str | int | float):
-        return value
+        return str(value) if name in _CELLS else value
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, Mapping):

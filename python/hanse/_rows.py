@@ -18,7 +18,7 @@ class Rows:
     def __init__(self, data: Data, keep: str | Sequence[str]) -> None:
         self.keep = [keep] if isinstance(keep, str) else list(keep)
         self.source: Data = data if isinstance(data, str | os.PathLike) else as_table(data)
-        self._index = data.index if isinstance(data, pd.DataFrame) else None
+        self._frame = data if isinstance(data, pd.DataFrame) else None
 
     def beside(self, added: Mapping[str, Any], settings: Path) -> pd.DataFrame:
         """The kept columns and then the added ones, under a pandas frame's own index."""
@@ -27,7 +27,7 @@ class Rows:
         frame = pd.DataFrame(added, copy=False)
         if self.keep:
             frame = pd.concat([self._kept(settings), frame], axis="columns")
-        return frame if self._index is None else frame.set_axis(self._index)
+        return frame if self._frame is None else frame.set_axis(self._frame.index)
 
     def _kept(self, settings: Path) -> pd.DataFrame:
         if isinstance(self.source, str | os.PathLike):
@@ -36,5 +36,7 @@ class Rows:
         table = as_table(self.source)
         for name in set(self.keep) - set(table.column_names):
             raise _core.Error(f"cannot keep the column '{name}': the data has {', '.join(table.column_names)}")
+        if self._frame is not None:
+            return self._frame.rename(columns=str)[self.keep].reset_index(drop=True)
         kept: pd.DataFrame = table.select(self.keep).to_pandas(ignore_metadata=True, integer_object_nulls=True)
         return kept

@@ -1,5 +1,6 @@
 """Tables of every library as Arrow's, which the native reader takes."""
 
+import contextlib
 import os
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -50,7 +51,9 @@ def _frame_of(array: npt.NDArray[Any]) -> pd.DataFrame:
 
 
 def _column_of(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
-    try:
-        return pa.array(column)
-    except (pa.ArrowException, OverflowError):  # Mixed cells are text, as they would be in a CSV file.
-        return pa.array(column.astype("string"))
+    """Mixed cells, intervals and periods are text, as they would be in a CSV file."""
+    values = column.dtype.categories.dtype if isinstance(column.dtype, pd.CategoricalDtype) else column.dtype
+    if not isinstance(values, pd.IntervalDtype | pd.PeriodDtype):
+        with contextlib.suppress(pa.ArrowException, OverflowError):
+            return pa.array(column)
+    return pa.array(column.astype("string"))

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GridSearchCV
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import check_classifiers_train, check_estimator
 
 import hanse
 
@@ -25,6 +25,10 @@ def test_scikit_learns_checks_pass_but_for_those_that_noise_must_fail(estimator,
     failed = {check["check_name"]: check["exception"] for check in checks if check["status"] == "failed"}
     assert failed.keys() <= expected, "\n".join(f"{name}: {error!r}" for name, error in failed.items())
     assert sum(check["status"] == "passed" for check in checks) > 45
+
+
+def test_the_check_that_noise_fails_passes_with_little_noise():
+    check_classifiers_train("private", hanse.PrivateFraudClassifier(epsilon=100))
 
 
 def test_the_estimator_fits_what_the_function_fits(frame):

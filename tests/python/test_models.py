@@ -64,6 +64,12 @@ def test_an_arrays_columns_are_named_like_those_of_a_file_without_a_header(frame
     assert hanse.fit(array, "3").text == hanse.fit(tmp_path / "bare.csv", "3", header=False).text
 
 
+def test_bins_and_a_numbered_class_read_as_in_a_csv_file(frame, tmp_path):
+    binned = pd.DataFrame({"amount": pd.qcut(frame["amount"], 4), "class": frame["fraud"] + 1})
+    binned.to_csv(tmp_path / "binned.csv", index=False)
+    assert hanse.fit(binned, "class", positive=2).text == hanse.fit(tmp_path / "binned.csv", "class", positive="2").text
+
+
 def test_scores_keep_a_frames_index_and_its_columns_types(model, frame):
     scored = model.score(frame, keep=["payment_id", "at"])
     pd.testing.assert_frame_equal(scored.drop(columns="score"), frame[["payment_id", "at"]])
