@@ -1,5 +1,6 @@
 #include "participant/baseline.hpp"
 
+#include "common/base/stop.hpp"
 #include "common/learn/federated.hpp"
 
 namespace hanse {
@@ -7,6 +8,7 @@ namespace hanse {
 std::vector<Estimate> ExactSource::ask(std::vector<Query> batch) {
   std::vector<Estimate> estimates(batch.size());
   for (const Silo* silo : silos_) {
+    stop_if_asked();
     std::vector<Question> questions;
     for (const Query& query : batch) {
       check(query, silo->schema());

@@ -6,6 +6,7 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 
+#include "common/base/stop.hpp"
 #include "participant/transactions/methods.hpp"
 
 namespace hanse::transactions {
@@ -124,6 +125,7 @@ std::vector<Series> find_series(const TransactionLog& log, const Account& accoun
 std::vector<Series> find_series(const TransactionLog& log, Method method) {
   std::vector<std::vector<Series>> by_account(log.accounts.size());
   tbb::parallel_for(std::size_t{0}, by_account.size(), [&](std::size_t account) {
+    stop_if_asked();
     by_account[account] = find_series(log, log.accounts[account], method);
   });
   std::vector<Series> all;

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "common/base/error.hpp"
+#include "common/base/stop.hpp"
 
 namespace hanse::python {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds kBetweenLooks{50};
 class Stages {
  public:
   void add(const std::string& stage) {
-    if (stopped_) fail("interrupted");
+    if (stop_.stop_requested()) fail("interrupted");
     const std::lock_guard lock(mutex_);
     if (!stage.empty()) unseen_.push_back(stage);
   }
@@ -24,12 +24,13 @@ class Stages {
     const std::lock_guard lock(mutex_);
     return std::exchange(unseen_, {});
   }
-  void stop() { stopped_ = true; }
+  void stop() { stop_.request_stop(); }
+  std::stop_token token() const { return stop_.get_token(); }
 
  private:
   std::mutex mutex_;
   std::vector<std::string> unseen_;
-  std::atomic<bool> stopped_ = false;
+  std::stop_source stop_;
 };
 
 /// Raises what a signal's handler raises.
@@ -56,7 +57,10 @@ void guard_exit(const std::shared_ptr<Stages>& held_by_work) {
 
 void watch(std::function<void(const Checkpoint&)> work, const py::object& progress, Ending ending) {
   const auto stages = std::make_shared<Stages>();
-  std::packaged_task<void()> task([stages, work = std::move(work)] { work(std::bind_front(&Stages::add, stages)); });
+  std::packaged_task<void()> task([stages, work = std::move(work)] {
+    own_stop = stages->token();
+    work(std::bind_front(&Stages::add, stages));
+  });
   std::future<void> end = task.get_future();
   std::thread worker([task = std::move(task)]() mutable { task(); });
   try {
