@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hanse._estimators import PrivateFraudClassifier as PrivateFraudClassifier
     from hanse._jobs import Analyst as Analyst
     from hanse._jobs import Job as Job
+    from hanse._model import Card as Card
     from hanse._model import FittedModel as FittedModel
     from hanse._model import Model as Model
     from hanse._model import fit as fit
@@ -35,7 +36,7 @@ else:
         "_audit": ["Audit", "verify_audit"],
         "_estimators": ["FraudClassifier", "PrivateFraudClassifier"],
         "_jobs": ["Analyst", "Job"],
-        "_model": ["FittedModel", "Model", "fit", "score"],
+        "_model": ["Card", "FittedModel", "Model", "fit", "score"],
         "_results": ["Results"],
         "_simulation": ["sample", "simulate"],
         "_transactions": ["Profile", "Recurring", "profile", "recurring"],

@@ -1,8 +1,10 @@
 """Models: fitting one at a bank alone, scoring rows, and model files."""
 
+import io
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +13,23 @@ import numpy as np
 import pandas as pd
 
 from hanse import _core
-from hanse._display import Progress, shown
+from hanse._display import Progress, framed, shown
 from hanse._options import Option, settings_file
 from hanse._rows import Rows
 from hanse._tables import Data, File
+
+
+@dataclass(frozen=True, repr=False)
+class Card:
+    """A model's card, which a notebook shows."""
+
+    html: str
+
+    def save(self, path: File, *, overwrite: bool = False) -> None:
+        _core.write_private_file(path, self.html, overwrite)
+
+    def _repr_html_(self) -> str:
+        return framed(self.html)
 
 
 class Model:
@@ -24,10 +39,13 @@ class Model:
         """Takes the text of a model file."""
         self.text = text
         self._native = _core.Model(text, source)
+        self._path: Path | None = None
 
     @staticmethod
     def load(path: File) -> "Model":
-        return Model(Path(path).read_text(encoding="utf-8", errors="replace"), os.fspath(path))
+        model = Model(Path(path).read_bytes().decode(errors="replace"), os.fspath(path))
+        model._path = Path(path).absolute()
+        return model
 
     def save(self, path: File, *, overwrite: bool = False) -> None:
         """Writes the file that the commands read, for its owner only."""
@@ -54,12 +72,28 @@ class Model:
         return [column["name"] for column in self._file["schema"]["columns"]]
 
     def score(
-        self, data: Data, *, keep: str | Sequence[str] = (), progress: Progress = None, **options: Option
+        self,
+        data: Data,
+        *,
+        keep: str | Sequence[str] = (),
+        reasons: int = 0,
+        progress: Progress = None,
+        **options: Option,
     ) -> pd.DataFrame:
-        """For each row, the columns in `keep` and `score`, the probability of fraud."""
+        """For each row, the columns in `keep` and `score`, the probability of fraud.
+
+        Then come `reason_1`, `value_1`, `contribution_1` and so on, for the `reasons` inputs that raise it most.
+        """
+        if reasons < 0:
+            raise _core.Error(f"reasons is {reasons}: expected zero or more")
         rows = Rows(data, keep)
         with settings_file(options) as settings, shown(progress) as show:
-            return rows.beside({"score": np.frombuffer(self._native.score(rows.source, settings, show))}, settings)
+            if reasons == 0:
+                scores = np.frombuffer(self._native.score(rows.source, settings, show))
+                return rows.beside(pd.DataFrame({"score": scores}, copy=False), settings)
+            csv = io.BytesIO(self._native.explain(rows.source, reasons, settings, show))
+            texts = {f"{name}_{place + 1}": str for place in range(reasons) for name in ("reason", "value")}
+            return rows.beside(pd.read_csv(csv, dtype=texts, keep_default_na=False, na_values=[""]), settings)
 
     def evaluate(self, data: Data, *, progress: Progress = None, **options: Option) -> pd.DataFrame:
         """Exact metrics on labelled rows: a line for the model, and one for the column that `compare` names."""
@@ -67,6 +101,18 @@ class Model:
             found = json.loads(self._native.evaluate(data, settings, show))
         lines = [{"column": "model", "metrics": found["metrics"]}, *filter(None, [found.get("compare")])]
         return pd.DataFrame([line["metrics"] for line in lines], index=[line["column"] for line in lines])
+
+    def to_onnx(self) -> bytes:
+        """An ONNX file that goes from raw columns to the score."""
+        return self._native.onnx()
+
+    def card(self, *, test: Data | None = None, **options: Option) -> Card:
+        """The model card, from `results` (by default the folder that the model came from), `logs` and `test` rows.
+
+        The other options are those of `hanse card`.
+        """
+        with settings_file(options) as settings:
+            return Card(_core.model_card(self.text, None if self.origin == "local" else self._path, test, settings))
 
     @cached_property
     def _file(self) -> Any:
@@ -123,7 +169,13 @@ def fit(
 
 
 def score(
-    model: Model | File, data: Data, *, keep: str | Sequence[str] = (), progress: Progress = None, **options: Option
+    model: Model | File,
+    data: Data,
+    *,
+    keep: str | Sequence[str] = (),
+    reasons: int = 0,
+    progress: Progress = None,
+    **options: Option,
 ) -> pd.DataFrame:
     """Model.score(), for a model or its file."""
-    return as_model(model).score(data, keep=keep, progress=progress, **options)
+    return as_model(model).score(data, keep=keep, reasons=reasons, progress=progress, **options)

@@ -15,7 +15,7 @@ from hanse._core import Error
 
 Option: TypeAlias = str | float | bool | os.PathLike[str] | Iterable[Any] | np.generic | None
 
-_PATHS = {"out", "schema", "test"}
+_PATHS = {"out", "schema", "test", "results", "logs", "authority", "revocations", "receipts"}
 _CELLS = {"positive", "missing", "only", "show"}  # These name cells, which a table may hold as numbers.
 
 
@@ -23,7 +23,6 @@ _CELLS = {"positive", "missing", "only", "show"}  # These name cells, which a ta
 def settings_file(options: Mapping[str, Option]) -> Iterator[Path]:
     """None leaves an option at its default. An error names the option, and not this file."""
     given = {name: _plain(name, value) for name, value in options.items() if value is not None}
-    given |= {name: str(Path(given[name]).absolute()) for name in _PATHS & given.keys()}
     with tempfile.NamedTemporaryFile(prefix="hanse-", suffix=".toml") as file:
         tomli_w.dump(given, file.file)
         file.flush()
@@ -37,10 +36,10 @@ def settings_file(options: Mapping[str, Option]) -> Iterator[Path]:
 def _plain(name: str, value: object) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, str | int | float):
+    if isinstance(value, str | os.PathLike):
+        return str(Path(value).absolute()) if name in _PATHS else os.fspath(value)
+    if isinstance(value, int | float):
         return str(value) if name in _CELLS else value
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
     if isinstance(value, Mapping):
         return {str(key): _plain(name, each) for key, each in value.items()}
     if isinstance(value, Iterable):

@@ -2,9 +2,8 @@
 
 import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -20,11 +19,10 @@ class Rows:
         self.source: Data = data if isinstance(data, str | os.PathLike) else as_table(data)
         self._frame = data if isinstance(data, pd.DataFrame) else None
 
-    def beside(self, added: Mapping[str, Any], settings: Path) -> pd.DataFrame:
-        """The kept columns and then the added ones, under a pandas frame's own index."""
-        for name in added.keys() & self.keep:
+    def beside(self, frame: pd.DataFrame, settings: Path) -> pd.DataFrame:
+        """The kept columns and then the frame's, under a pandas input's index."""
+        for name in frame.columns.intersection(self.keep):
             raise _core.Error(f"cannot keep the column '{name}', since a new column has that name")
-        frame = pd.DataFrame(added, copy=False)
         if self.keep:
             frame = pd.concat([self._kept(settings), frame], axis="columns")
         return frame if self._frame is None else frame.set_axis(self._frame.index)

@@ -80,7 +80,7 @@ def recurring(
         with shown(progress) as show:
             buffer, lines = _core.recurring(rows.source, settings, show)
         numbers = np.frombuffer(buffer, np.uint32).astype(np.int64)
-        marked = rows.beside({"series": pd.arrays.IntegerArray(numbers, numbers == 0)}, settings)
+        marked = rows.beside(pd.DataFrame({"series": pd.arrays.IntegerArray(numbers, numbers == 0)}), settings)
     series = pd.DataFrame(lines, columns=_SERIES, index=pd.RangeIndex(1, len(lines) + 1, name="series"))
     return Recurring(marked, series.assign(**{name: pd.to_datetime(series[name], unit="D") for name in _DATES}))
 

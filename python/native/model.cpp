@@ -2,10 +2,14 @@
 #include <iomanip>
 #include <sstream>
 
+#include "app/export/card.hpp"
+#include "app/export/onnx.hpp"
 #include "common/base/files.hpp"
 #include "common/base/settings_file.hpp"
+
 #include "participant/data/reader.hpp"
 #include "participant/evaluate_file.hpp"
+#include "participant/score_file.hpp"
 #include "python/native/tables.hpp"
 #include "python/native/values.hpp"
 #include "python/native/watch.hpp"
@@ -47,6 +51,35 @@ py::bytearray score_rows(const SharedModel& model, const py::object& data, const
     return all;
   };
   return py::bytearray(result_of(work, progress));
+}
+
+/// The command's CSV.
+py::bytes explain_rows(const SharedModel& model, const py::object& data, std::size_t reasons, const Path& settings,
+                       const py::object& progress) {
+  const auto work = [model, reasons, file = rows_of(data, Settings::load(settings))](const Checkpoint& checkpoint) {
+    checkpoint("Scoring, with reasons");
+    std::ostringstream csv;
+    score_file(*model, file, {}, csv, reasons);
+    return std::move(csv).str();
+  };
+  return result_of(work, progress);
+}
+
+py::str card_of(const std::string& model_text, const std::optional<Path>& model_file, const py::object& test,
+                const Path& path) {
+  const Settings settings = Settings::load(path);
+  CardSources sources{.results = model_file ? results_around(*model_file) : Path()};
+  settings.read("results", sources.results);
+  settings.read("logs", sources.logs);
+  settings.read("authority", sources.authority);
+  settings.read("revocations", sources.revocations);
+  settings.read("receipts", sources.receipts);
+  if (test.is_none()) {
+    settings.finish();
+  } else {
+    sources.test = rows_of(test, settings);
+  }
+  return text_of(result_of([=](const Checkpoint&) { return model_card(model_text, sources); }, py::none()));
 }
 
 std::string evaluate_rows(const SharedModel& model, const py::object& data, const Path& path,
@@ -96,7 +129,10 @@ void bind_model(py::module_& module) {
   py::class_<Model, SharedModel>(module, "Model")
       .def(py::init(&parse_model))
       .def("score", score_rows)
-      .def("evaluate", evaluate_rows);
+      .def("explain", explain_rows)
+      .def("evaluate", evaluate_rows)
+      .def("onnx", [](const Model& model) { return py::bytes(to_onnx(model).bytes); });
+  module.def("model_card", card_of);
   module.def("read_texts", read_texts);
   module.def("write_private_file", [](const Path& path, std::string_view content, bool replace) {
     write_file(path, content, {.replace = replace, .owner_only = true});

@@ -82,6 +82,15 @@ def test_a_files_kept_cells_stay_as_they_were_written(model_file, frame, tmp_pat
     assert hanse.score(model_file, tmp_path / "noted.csv", keep="note")["note"].tolist() == notes
 
 
+def test_reasons_and_the_onnx_file_are_those_of_the_commands(command, model, model_file, frame, csv, tmp_path):
+    written = pd.read_csv(io.StringIO(command("score", model_file, csv, "--reasons=2").stdout), dtype=str)
+    explained = model.score(frame, reasons=2).reset_index(drop=True)
+    assert explained[["reason_1", "value_2"]].equals(written[["reason_1", "value_2"]])
+    assert explained["contribution_1"].equals(written["contribution_1"].astype(float))
+    command("export", model_file, "--onnx", tmp_path / "model.onnx")
+    assert model.to_onnx() == (tmp_path / "model.onnx").read_bytes()
+
+
 def test_metrics_are_those_of_scikit_learn(model, frame, scores):
     metrics = model.evaluate(frame, compare="amount")
     assert metrics.loc["model", "average_precision"] == pytest.approx(average_precision_score(frame["fraud"], scores))

@@ -43,6 +43,18 @@ def test_a_model_must_be_chosen_among_several(results):
         results.model()
 
 
+def test_a_models_card_is_that_of_the_command(results, command, tmp_path):
+    command("card", results.folder / results.runs["model"].iloc[0], "--out", tmp_path / "card.html")
+    assert results.model(0.5).card().html == (tmp_path / "card.html").read_text()
+
+
+def test_a_card_measures_a_frame_and_refuses_another_models_results(results, frame):
+    alone = hanse.fit(frame, "fraud")
+    assert f"{alone.evaluate(frame)['average_precision'].item():.3f}" in alone.card(test=frame).html
+    with pytest.raises(hanse.Error):
+        alone.card(results=results.folder)
+
+
 def test_a_notebook_gets_the_report_in_a_frame_of_its_own(results):
     assert html.unescape(results._repr_html_().split('"')[1]) == results.report
     assert "not a private release" in repr(results)
