@@ -21,9 +21,9 @@ void check(const FitJob& job) {
   check(job.options);
   if (!job.start) return;
   const Recipe& recipe = job.options.recipe;
-  if (recipe.self_train || recipe.cascade ||
+  if (recipe.self_train || recipe.cascade || job.options.plain ||
       (recipe.sampling != Sampling::automatic && recipe.sampling != Sampling::none)) {
-    fail("--start refines a model on all labelled rows: leave out --sampling, --self-train and --cascade");
+    fail("--start refines a model on all labelled rows: leave out --plain, --sampling, --self-train and --cascade");
   }
   if (job.correction != ModelKind::boosted && job.correction != ModelKind::logistic) {
     fail("--start adds a boosted or a logistic correction, and not {}: change --model", name_of(job.correction));
@@ -70,6 +70,7 @@ Json fit_json(const FitJob& job, const Fitted& fitted, Seconds seconds) {
   Json json{{"version", kFitVersion},
             {"model", name_of(job.start ? job.correction : recipe.model)},
             {"sampling", name_of(recipe.sampling)},
+            {"plain", job.options.plain},
             {"seed", job.options.seed},
             {"threshold", fitted.learned.threshold},
             {"seconds",

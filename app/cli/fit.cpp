@@ -31,6 +31,8 @@ void add_fit_command(CLI::App& app) {
   command.add_option_function<std::string>(
       "--start", [job](const std::string& path) { job->start = load_model(path); },
       "A model to refine: --model is then boosted (default) or logistic");
+  command.add_flag("--plain", job->options.plain,
+                   "Read each number as it is, and give a logistic regression's coefficients");
   command.add_option("--seed", job->options.seed, "Of the validation rows and of each sample")->capture_default_str();
   command.add_option("--labelled", job->labelled, "Hide all but this share of the labels, for an experiment");
   add_role_flags(command, job->roles);

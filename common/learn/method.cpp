@@ -36,12 +36,12 @@ class Validation {
     return sum / std::max({frauds, from(0).frauds, 1.0});
   }
 
-  /// How far average precision differs by chance between two models that are as good as each other.
-  double chance() const {
+  /// The usual difference in average precision between two similar models that are as good as each other.
+  double error() const {
     const double frauds = std::max(from(0).frauds, 1.0);
     const double precision = average_precision(frauds);
     return std::hypot(std::sqrt((precision * (1 - precision) + 0.02) / frauds) / 2,
-                      5 * std::sqrt(cells_.variance) / frauds);
+                      2.5 * std::sqrt(cells_.variance) / frauds);
   }
 
   double best_threshold() const {
@@ -81,6 +81,8 @@ class Validation {
   ScoreHistogram cells_;
 };
 
+int iterations_of(const SelfTraining& options) { return static_cast<int>(std::ceil(1 / options.step - 1e-9)); }
+
 Scorer bag(Trainer& trainer, std::span<const ModelKind> kinds, std::uint32_t undersamples, double share) {
   Average average;
   const double each = share / static_cast<double>(kinds.size() * undersamples);
@@ -94,35 +96,45 @@ Scorer bag(Trainer& trainer, std::span<const ModelKind> kinds, std::uint32_t und
 
 }  // namespace
 
-Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& options) {
-  int count = trainer.has_unlabelled() ? static_cast<int>(std::ceil(1 / options.step - 1e-9)) : 0;
-  if (trainer.is_private()) count = std::min(count, kMostPrivateIterations);
-  const double step = trainer.is_private() ? 1.0 / std::max(count, 1) : options.step;
+double best_threshold(ScoreHistogram validation) { return Validation(std::move(validation)).best_threshold(); }
+
+Adoption adoption_in(std::size_t iteration, const SelfTraining& options) {
+  const auto i = static_cast<double>(iteration);
+  return {.portion = std::min(1.0, i * options.step),
+          .confidence = options.confidence,
+          .by_class = options.selection == Picking::by_class,
+          .weight = options.gradual ? i / iterations_of(options) : 1};
+}
+
+Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& options, const Judge& is_real) {
+  SelfTraining afforded = options;
+  if (trainer.is_private()) afforded.step = 1.0 / std::min(iterations_of(options), kMostPrivateIterations);
+  const int count = trainer.has_unlabelled() ? iterations_of(afforded) : 0;
   const double share = (1 - kSupervisedShare) / std::max(count, 1);
   Scorer teacher = trainer.fit({.model = model, .share = count > 0 ? kSupervisedShare : 1});
   const Validation supervised(trainer.validate(teacher, 1.0 / (count + 1)));
   const double frauds = supervised.from(0).frauds;
-  Learned best{teacher, supervised.best_threshold(), {{.average_precision = supervised.average_precision(frauds)}}};
-  double bar = best.iterations[0].average_precision + supervised.chance();
+  Learned learned{teacher, supervised.best_threshold(), {{.average_precision = supervised.average_precision(frauds)}}};
+  std::vector<Iteration>& iterations = learned.iterations;
+  Learned best;
   for (int i = 1; i <= count; ++i) {
-    const Adopted adopted = trainer.adopt(teacher, {.portion = std::min(1.0, i * step),
-                                                    .confidence = options.confidence,
-                                                    .by_class = options.selection == Picking::by_class,
-                                                    .weight = options.gradual ? static_cast<double>(i) / count : 1,
-                                                    .share = 0.1 * share});
-    if (adopted == best.iterations.back().adopted && !options.gradual) {  // The same rows would give the same fit.
-      best.iterations.push_back(best.iterations.back());
+    Adoption adoption = adoption_in(i, afforded);
+    adoption.share = 0.1 * share;
+    const Adopted adopted = trainer.adopt(teacher, adoption);
+    if (adopted == iterations.back().adopted && !options.gradual) {  // The same rows would give the same fit.
+      iterations.push_back(iterations.back());
       continue;
     }
     teacher = trainer.fit({.model = model, .share = 0.9 * share});
     const Validation validation(trainer.validate(teacher, 1.0 / (count + 1)));
-    best.iterations.push_back({adopted, validation.average_precision(frauds)});
-    if (best.iterations.back().average_precision <= bar) continue;
-    bar = best.iterations.back().average_precision;
-    best.scorer = teacher;
-    best.threshold = validation.best_threshold();
-    best.kept = i;
+    iterations.push_back({adopted, validation.average_precision(frauds)});
+    if (iterations.back().average_precision <= iterations[best.kept].average_precision) continue;
+    best = {.scorer = teacher, .threshold = validation.best_threshold(), .kept = static_cast<std::size_t>(i)};
   }
+  if (best.kept == 0) return learned;
+  const double gain = iterations[best.kept].average_precision - iterations[0].average_precision;
+  if (!(is_real ? is_real(learned.scorer, best) : gain > kClearGain * supervised.error())) return learned;
+  best.iterations = std::move(iterations);
   return best;
 }
 
@@ -155,7 +167,7 @@ Learned learn(Trainer& trainer, const Recipe& recipe) {
   if (recipe.self_train) return self_train(trainer, recipe.model, recipe.self_training);
   if (recipe.cascade) return train_cascade(trainer, recipe.model, recipe.multistage);
   Scorer scorer = trainer.fit({.model = recipe.model});
-  const double threshold = Validation(trainer.validate(scorer, 1)).best_threshold();
+  const double threshold = best_threshold(trainer.validate(scorer, 1));
   return {std::move(scorer), threshold};
 }
 

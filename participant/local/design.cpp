@@ -5,6 +5,7 @@
 #include <tbb/parallel_reduce.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace hanse {
 namespace {
@@ -16,18 +17,21 @@ Term standardise(std::span<const float> column, const std::string& name) {
   const auto known = std::ranges::find_if(column, [](float value) { return !std::isnan(value); });
   if (known == column.end()) return {.scale = 0};
   const double origin = *known;
-  std::size_t count = 0;
-  double sum = 0;
-  double squares = 0;
-  for (const float value : column) {
-    if (std::isnan(value)) continue;
-    ++count;
-    sum += value - origin;
-    squares += (value - origin) * (value - origin);
+  constexpr std::size_t kLanes = 8;  // Sums that do not wait for each other.
+  std::array<double, kLanes> counts{}, sums{}, squares{};
+  const auto add = [&](std::size_t lane, float value) {
+    const double offset = std::isnan(value) ? 0 : value - origin;
+    counts[lane] += std::isnan(value) ? 0 : 1;
+    sums[lane] += offset;
+    squares[lane] += offset * offset;
+  };
+  for (; column.size() >= kLanes; column = column.subspan(kLanes)) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) add(lane, column[lane]);
   }
-  const double mean = sum / static_cast<double>(count);
-  return {name, origin + mean, std::sqrt(std::max(0.0, squares / static_cast<double>(count) - mean * mean)),
-          kNumberRidge};
+  for (const float value : column) add(0, value);
+  const auto total = [](const auto& lanes) { return std::reduce(lanes.begin(), lanes.end()); };
+  const double mean = total(sums) / total(counts);
+  return {name, origin + mean, std::sqrt(std::max(0.0, total(squares) / total(counts) - mean * mean)), kNumberRidge};
 }
 
 // One straight line, further than any training row can lie. Knots along it keep single precision near the centre.
@@ -45,35 +49,42 @@ Feature straight_line(std::uint32_t input, const Term& term) {
 
 }  // namespace
 
-PlainDesign plain_design(const Rows& rows, std::span<const Input> inputs) {
-  std::vector<Term> numbers(inputs.size());
+Basis indicators(const Rows& rows, std::span<const Input> inputs) {
   std::vector<std::vector<std::size_t>> counts(inputs.size());
-  tbb::parallel_for(std::size_t{0}, inputs.size(), [&](std::size_t input) {
-    const std::span column(rows.column(input), rows.count);
-    counts[input].resize(inputs[input].levels.size());
-    if (counts[input].empty()) {
-      numbers[input] = standardise(column, inputs[input].name);
-    } else {
-      for (const float level : column) ++counts[input][static_cast<std::uint32_t>(level)];
-    }
-  });
   std::vector<std::size_t> commonest(kMostIndicators + 1);
-  for (const auto& levels : counts) commonest.insert(commonest.end(), levels.begin(), levels.end());
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    if (inputs[input].levels.empty()) continue;
+    counts[input].resize(inputs[input].levels.size());
+    for (const float level : std::span(rows.column(input), rows.count))
+      ++counts[input][static_cast<std::uint32_t>(level)];
+    commonest.insert(commonest.end(), counts[input].begin(), counts[input].end());
+  }
   std::ranges::sort(commonest, std::greater());
-  PlainDesign design;
+  Basis basis;
   for (std::uint32_t input = 0; input < inputs.size(); ++input) {
-    if (counts[input].empty() && numbers[input].scale > 1e-25) {
-      design.features.push_back(straight_line(input, numbers[input]));
-      design.terms.push_back(numbers[input]);
-    }
     for (std::size_t level = 0; level < counts[input].size(); ++level) {
       if (counts[input][level] <= commonest[kMostIndicators] || counts[input][level] == rows.count) continue;
-      design.features.push_back({input, {}, std::vector<float>(counts[input].size())});
-      design.features.back().values[level] = 1;
-      design.terms.push_back({inputs[input].name + "=" + inputs[input].levels[level]});
+      basis.features.push_back({input, {}, std::vector<float>(counts[input].size())});
+      basis.features.back().values[level] = 1;
+      basis.terms.push_back({inputs[input].name + "=" + inputs[input].levels[level]});
     }
   }
-  return design;
+  return basis;
+}
+
+Basis plain_basis(const Rows& rows, std::span<const Input> inputs) {
+  std::vector<Term> numbers(inputs.size(), {.scale = 0});
+  tbb::parallel_for(std::size_t{0}, inputs.size(), [&](std::size_t input) {
+    if (inputs[input].levels.empty())
+      numbers[input] = standardise({rows.column(input), rows.count}, inputs[input].name);
+  });
+  Basis basis = indicators(rows, inputs);
+  for (auto input = static_cast<std::uint32_t>(inputs.size()); input-- > 0;) {
+    if (numbers[input].scale <= 1e-25) continue;
+    basis.features.insert(basis.features.begin(), straight_line(input, numbers[input]));
+    basis.terms.insert(basis.terms.begin(), numbers[input]);
+  }
+  return basis;
 }
 
 std::vector<double> sum_over(const Rows& rows, std::span<const Feature> features, std::size_t size,
@@ -101,14 +112,6 @@ std::vector<double> sum_over(const Rows& rows, std::span<const Feature> features
       });
 }
 
-void add_products(const simd::Vectors& vectors, const RowValues& weights, std::span<double> sums) {
-  RowValues factors;
-  for (std::size_t j = 0; j < vectors.width; sums = sums.subspan(vectors.width - j++)) {
-    simd::multiply(vectors.coordinate(j), weights.data(), factors.data());
-    simd::add_weighted({vectors.coordinate(j).data(), vectors.width - j, vectors.count}, factors.data(), sums.data());
-  }
-}
-
 // The frauds are few, so they are copied out, and the genuine rows are summed where they lie.
 std::vector<double> class_products(const Examples& examples, std::span<const Feature> features) {
   const auto products_of = [&](const Examples& some, Label label) {
@@ -118,7 +121,7 @@ std::vector<double> class_products(const Examples& examples, std::span<const Fea
                       for (std::size_t i = 0; i < vectors.count; ++i) {
                         weights[i] = some.labels[first + i] == label ? some.weight(first + i) : 0;
                       }
-                      add_products(vectors, weights, sums);
+                      simd::add_products(vectors, weights.data(), sums.data());
                     });
   };
   const Subsample frauds = take(

@@ -1,15 +1,15 @@
-// The plain columns of a linear model, and weighted sums over them.
+// The columns of a linear model, and weighted sums over them.
 #pragma once
 
 #include <functional>
 #include <string>
 
-#include "common/simd/kernels.hpp"
+#include "common/simd/products.hpp"
 #include "participant/local/examples.hpp"
 
 namespace hanse {
 
-/// A feature is (value − centre) / scale, where a level's value is one or zero.
+/// A plain feature is (value − centre) / scale, where a level's value is one or zero.
 struct Term {
   std::string name;
   double centre = 0;
@@ -17,16 +17,17 @@ struct Term {
   double ridge = 1;
 };
 
-struct PlainDesign {
+struct Basis {
   std::vector<Feature> features;
   std::vector<Term> terms;
 
   std::size_t width() const { return features.size() + 1; }
 };
 
-/// Each number standardised, with its mean where it is missing, and an indicator for each of the commonest levels.
-/// What does not vary is left out.
-PlainDesign plain_design(const Rows& rows, std::span<const Input> inputs);
+/// An indicator for each of the commonest levels that varies.
+Basis indicators(const Rows& rows, std::span<const Input> inputs);
+/// Each number that varies, standardised and with its mean where it is missing, and then the indicators.
+Basis plain_basis(const Rows& rows, std::span<const Input> inputs);
 
 inline constexpr std::size_t kDesignRows = 256;
 using RowValues = std::array<float, kDesignRows>;
@@ -40,10 +41,7 @@ std::vector<double> sum_over(const Rows& rows, std::span<const Feature> features
 
 inline std::size_t triangle(std::size_t width) { return width * (width + 1) / 2; }
 
-/// Adds the upper triangle of Σ weight · xxᵀ, row by row.
-void add_products(const simd::Vectors& vectors, const RowValues& weights, std::span<double> sums);
-
-/// That triangle over the genuine rows and then over the frauds.
+/// The upper triangle of Σ weight · xxᵀ over the genuine rows and then over the frauds.
 std::vector<double> class_products(const Examples& examples, std::span<const Feature> features);
 
 }  // namespace hanse

@@ -1,6 +1,6 @@
 #include "participant/local/fit.hpp"
 
-#include "participant/local/local_trainer.hpp"
+#include "participant/local/self_training.hpp"
 
 namespace hanse {
 
@@ -9,6 +9,10 @@ void check(const FitOptions& options) {
   check(recipe);
   const bool sampled = recipe.cascade || (recipe.sampling != Sampling::automatic && recipe.sampling != Sampling::none);
   if (options.sample_size > 0 && !sampled) fail("sample-size needs a sampling method: add --sampling");
+  if (options.plain && !recipe.cascade && (recipe.model == ModelKind::forest || recipe.model == ModelKind::boosted) &&
+      recipe.sampling != Sampling::mvc && recipe.sampling != Sampling::mmse) {
+    fail("trees always read plain columns: leave out --plain");
+  }
 }
 
 void check_classes(const Schema& schema, const Table& table) {
@@ -24,17 +28,15 @@ Fitted fit_alone(const Schema& schema, const Table& table, const FitOptions& opt
   const Recipe& recipe = options.recipe;
   Task task{recipe.model, recipe.sampling == Sampling::automatic ? Sampling::none : recipe.sampling,
             options.sample_size};
-  Learner learner(table.rows(), schema.inputs(), options.seed);
-  LocalTrainer trainer(table, learner, task, options.seed);
-  Fitted fitted{learn(trainer, recipe)};
+  const Columns columns = options.plain ? Columns::plain : Columns::curved;
+  LocalTrainer trainer(schema, table, columns, task, options.seed);
+  Fitted fitted{recipe.self_train ? self_train_alone(trainer, recipe) : learn(trainer, recipe)};
   if (recipe.cascade || fitted.learned.kept > 0) return fitted;
   // A fresh learner, so that the model owes nothing to what was tried on the way.
   const Stopwatch watch;
-  Learner last(table.rows(), schema.inputs(), options.seed);
+  Learner last(Examples::of(table), schema, columns, options.seed);
   task.exact = true;
-  if (task.model == ModelKind::boosted && task.sampling == Sampling::none)
-    task.boosting.trees = count_trees(fitted.learned.scorer);
-  fitted.learned.scorer = last.fit(Examples::of(table), task);
+  fitted.learned.scorer = last.fit(Examples::of(table), repeating(task, fitted.learned.scorer));
   fitted.coefficients = last.coefficients();
   fitted.last_fit_seconds = watch.elapsed();
   fitted.sampling_seconds = last.sampling_seconds();

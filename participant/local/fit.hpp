@@ -14,6 +14,7 @@ struct FitOptions {
   Recipe recipe;
   std::size_t sample_size = 0;  // Zero for the sampling method's default.
   std::uint64_t seed = 0;
+  bool plain = false;  // Reads each number as it is, so that a logistic regression has coefficients.
 };
 
 struct Fitted {
@@ -28,7 +29,7 @@ void check(const FitOptions& options);
 /// Refuses rows that lack a class.
 void check_classes(const Schema& schema, const Table& table);
 
-/// Validation rows give the threshold. A supervised model is then fitted again on all labelled rows.
+/// Validation rows give the threshold. Unless it is a cascade, the model is then fitted again with them.
 Fitted fit_alone(const Schema& schema, const Table& table, const FitOptions& options);
 
 }  // namespace hanse

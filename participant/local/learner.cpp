@@ -4,7 +4,7 @@
 
 #include "common/learn/discriminant.hpp"
 #include "common/learn/features.hpp"
-
+#include "participant/local/curves.hpp"
 #include "participant/local/sampling.hpp"
 
 namespace hanse {
@@ -20,12 +20,24 @@ double log_odds_of(const std::array<double, 2>& totals) { return std::log((total
 
 }  // namespace
 
-Learner::Learner(const Rows& rows, std::vector<Input> inputs, std::uint64_t seed)
-    : rows_(rows), inputs_(std::move(inputs)), seed_(seed) {}
+Task repeating(Task task, const Scorer& scorer) {
+  task.boosting.validation = {};
+  if (task.model == ModelKind::boosted && task.sampling == Sampling::none) task.boosting.trees = count_trees(scorer);
+  return task;
+}
 
-const PlainDesign& Learner::design() {
-  if (!design_) design_ = plain_design(rows_, inputs_);
-  return *design_;
+Learner::Learner(const Examples& examples, const Schema& schema, Columns columns, std::uint64_t seed)
+    : examples_(examples), schema_(&schema), columns_(columns), inputs_(schema.inputs()), seed_(seed) {}
+
+// Two features of one input lie on a curve, which no Gaussian fits.
+const Basis& Learner::basis(ModelKind kind) {
+  const bool single = is_discriminant(kind);
+  std::optional<Basis>& basis = bases_[single ? 1 : 0];
+  if (!basis) {
+    basis = columns_ == Columns::plain ? plain_basis(examples_.rows(), inputs_)
+                                       : curved_basis(examples_, *schema_, single, ~seed_);
+  }
+  return *basis;
 }
 
 Subsample Learner::sample(const Examples& examples, const Task& task) {
@@ -40,7 +52,7 @@ Subsample Learner::sample(const Examples& examples, const Task& task) {
   }
   if (task.sampling == Sampling::mvc || task.sampling == Sampling::mmse) {
     const TwoStep options{static_cast<std::size_t>(size_or(kSampleRows)), task.sampling == Sampling::mmse};
-    return take(examples, pick_optimally(examples, design(), options, key));
+    return take(examples, pick_optimally(examples, basis(), options, key));
   }
   const double share = size_or(kSampleRows) / (genuine + frauds);
   const double most = size_or(2 * rare) - std::min(rare, size_or(2 * rare) / 2);
@@ -85,28 +97,28 @@ Scorer Learner::classify(const Examples& examples, const Task& task) {
       return fit_boosted(examples, inputs_, task.member ? kMemberBoosting : task.boosting, key);
     case ModelKind::lda:
     case ModelKind::qda:
-      return fit(task.model, class_products(examples, design().features));
+      return fit(task.model, class_products(examples, basis(task.model).features));
     default:
       return solve(examples, task);
   }
 }
 
 Scorer Learner::fit(ModelKind kind, std::vector<double> products) {
-  if (kind == ModelKind::qda && design().width() > kMostQuadraticWidth) {
+  if (kind == ModelKind::qda && basis(kind).width() > kMostQuadraticWidth) {
     fail("qda takes at most {} numbers and levels, and the data has {}: use --ignore or another model",
-         kMostQuadraticWidth - 1, design().features.size());
+         kMostQuadraticWidth - 1, basis(kind).features.size());
   }
   const double prior = log_odds_of({products[0], products[products.size() / 2]});
-  return rescaled(fit_discriminant(kind, design().features, {std::move(products)}).scorer, 1, prior);
+  return rescaled(fit_discriminant(kind, basis(kind).features, {std::move(products)}).scorer, 1, prior);
 }
 
 // Each fit starts from the last, on more of the rows: an undersample, the informative rows, and then all.
 Scorer Learner::solve(const Examples& examples, const Task& task) {
   const Loss loss = task.model == ModelKind::svm ? Loss::squared_hinge : Loss::logistic;
   std::vector<double>& theta = solutions_[task.model];
-  const auto scorer = [&] { return linear_scorer(design().features, theta); };
+  const auto scorer = [&] { return linear_scorer(basis().features, theta); };
   const std::array counts = examples.counts();
-  const double rows = 100.0 * static_cast<double>(design().width()) +
+  const double rows = 100.0 * static_cast<double>(basis().width()) +
                       std::min(8 * std::ranges::min(counts), task.exact ? (counts[0] + counts[1]) / 16 : 8e4);
   const bool thinned = counts[0] + counts[1] > 3 * rows;
   Subsample some;
@@ -114,7 +126,9 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
     const int rounds = theta.empty() ? 2 : 1;
     if (theta.empty()) {
       some = take(examples, pick_by_class(examples, {rows / 2, rows / 2}, seed_));
-      theta = fit_linear({some.examples(), &design(), loss, 100}).theta;
+      theta = fit_linear(
+                  {some.examples(), &basis(), loss, std::max(task.stiffness, columns_ == Columns::plain ? 100.0 : 1.0)})
+                  .theta;
     }
     for (int round = 0; round < rounds; ++round) {
       const bool guided = !task.guide.empty() && !is_sampled(task.sampling);
@@ -122,7 +136,7 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
       // Beyond the margin a row has no loss at all, and this puts the margin where a logistic residual fades.
       if (loss == Loss::squared_hinge) std::ranges::for_each(log_odds, [](float& value) { value *= 4; });
       some = take(examples, pick_informative(examples, guided ? task.guide : log_odds, rows, seed_));
-      theta = fit_linear({some.examples(), &design(), loss}, theta).theta;
+      theta = fit_linear({some.examples(), &basis(), loss, task.stiffness}, theta).theta;
     }
   }
   if (task.exact || !thinned) {
@@ -130,12 +144,13 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
     const bool sparse = 2 * (counts[0] + counts[1]) < static_cast<double>(examples.size());
     Subsample dense = sparse ? take(examples, pick_where(examples.size(), labelled)) : Subsample();
     if (examples.weights.empty()) dense.weights.clear();
-    const LinearProblem problem{sparse ? dense.examples() : examples, &design(), loss};
+    const LinearProblem problem{sparse ? dense.examples() : examples, &basis(), loss, task.stiffness};
     const LinearFit solution = fit_linear(problem, theta);
     theta = solution.theta;
-    if (task.exact && loss == Loss::logistic) coefficients_ = coefficients_of(problem, solution);
+    if (task.exact && loss == Loss::logistic && columns_ == Columns::plain)
+      coefficients_ = coefficients_of(problem, solution);
   }
-  return loss == Loss::logistic ? scorer() : platt_scaled(scorer(), thinned ? some.examples() : examples);
+  return loss == Loss::logistic ? scorer() : platt_scaling(scorer(), thinned ? some.examples() : examples)(scorer());
 }
 
 }  // namespace hanse

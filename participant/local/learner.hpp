@@ -12,6 +12,9 @@ namespace hanse {
 
 inline constexpr std::size_t kSampleRows = 20'000;  // The default for uniform, mVc and mMSE.
 
+/// What the linear and quadratic models read: each number as it is, or bent to the data.
+enum class Columns : std::uint8_t { curved, plain };
+
 struct Task {
   ModelKind model = ModelKind::logistic;
   Sampling sampling = Sampling::none;
@@ -19,22 +22,26 @@ struct Task {
   bool exact = false;           // Otherwise a linear fit stops at an informative subsample of a large table.
   bool member = false;          // One of many in an average, so it has fewer trees.
   Boosting boosting;
+  double stiffness = 1;          // Multiplies a linear model's ridge.
   std::span<const float> guide;  // The rows' log-odds under a similar model, where they are already known.
 };
+
+/// The task for more rows and no validation rows, with as many trees as it gave this scorer.
+Task repeating(Task task, const Scorer& scorer);
 
 /// Between fits it keeps its columns and its last solutions, so that similar rows are quick to fit again.
 class Learner {
  public:
-  /// The rows, which must outlive it, set the scale of each column.
-  Learner(const Rows& rows, std::vector<Input> inputs, std::uint64_t seed);
+  /// Its features come from these examples. They and the schema must outlive it.
+  Learner(const Examples& examples, const Schema& schema, Columns columns, std::uint64_t seed);
 
   /// Without both classes, the model is flat.
   Scorer fit(const Examples& examples, const Task& task);
-  /// LDA or QDA, from class_products() on the design's features.
+  /// LDA or QDA, from class_products() on the basis's features.
   Scorer fit(ModelKind kind, std::vector<double> products);
 
-  const PlainDesign& design();
-  /// Of the last fit, if it was an exact logistic regression on real rows at their true rate.
+  const Basis& basis(ModelKind kind = ModelKind::logistic);
+  /// Of the last fit, if it was an exact logistic regression on plain columns and real rows at their true rate.
   const std::vector<Coefficient>& coefficients() const { return coefficients_; }
   Seconds sampling_seconds() const { return sampling_seconds_; }
 
@@ -43,11 +50,13 @@ class Learner {
   Scorer classify(const Examples& examples, const Task& task);
   Scorer solve(const Examples& examples, const Task& task);
 
-  Rows rows_;
+  Examples examples_;
+  const Schema* schema_;
+  Columns columns_;
   std::vector<Input> inputs_;
   std::uint64_t seed_;
   std::uint64_t draws_ = 0;
-  std::optional<PlainDesign> design_;
+  std::array<std::optional<Basis>, 2> bases_;  // The second is for LDA and QDA.
   std::map<ModelKind, std::vector<double>> solutions_;
   std::vector<Coefficient> coefficients_;
   Seconds sampling_seconds_;

@@ -41,15 +41,15 @@ Derivatives derivatives(const LinearProblem& problem, const Vector& theta, bool 
     }
     if (spread) simd::multiply({residuals.data(), vectors.count}, residuals.data(), curvatures.data());
     simd::add_weighted(vectors, residuals.data(), sums.data());
-    add_products(vectors, curvatures, sums.subspan(width));
+    simd::add_products(vectors, curvatures.data(), &sums[width]);
   };
-  const auto sums = sum_over(examples.rows(), problem.design->features, width + triangle(width), add_block);
+  const auto sums = sum_over(examples.rows(), problem.basis->features, width + triangle(width), add_block);
   Derivatives at{Eigen::Map<const Vector>(sums.data(), width), Matrix(width, width)};
   const double* entry = &sums[width];
   for (std::size_t j = 0; j < width; ++j) {
     for (std::size_t k = j; k < width; ++k) at.curvature(j, k) = at.curvature(k, j) = *entry++;
     if (spread) continue;
-    const double ridge = j > 0 ? problem.stiffness * problem.design->terms[j - 1].ridge : 0;
+    const double ridge = j > 0 ? problem.stiffness * problem.basis->terms[j - 1].ridge : 0;
 
     at.downhill[j] -= ridge * theta[j];
     at.curvature(j, j) += ridge + 1e-7 * at.curvature(j, j) + 1e-9;  // More than rounding can take away.
@@ -59,10 +59,15 @@ Derivatives derivatives(const LinearProblem& problem, const Vector& theta, bool 
 
 Matrix inverse_of(const Matrix& matrix) { return matrix.ldlt().solve(Matrix::Identity(matrix.rows(), matrix.rows())); }
 
+double shift_to_true_rate(const Examples& examples, std::span<const float> log_odds) {
+  const Basis none;
+  return fit_linear({.examples = examples, .basis = &none, .offsets = log_odds}).theta[0];
+}
+
 }  // namespace
 
 LinearFit fit_linear(const LinearProblem& problem, std::span<const double> start) {
-  Vector theta = Vector::Zero(problem.design->width());
+  Vector theta = Vector::Zero(problem.basis->width());
   std::ranges::copy(start, theta.begin());
   if (start.empty() && problem.offsets.empty() && problem.loss == Loss::logistic) {
     const auto [genuine, frauds] = problem.examples.totals();
@@ -104,7 +109,7 @@ std::vector<Coefficient> coefficients_of(const LinearProblem& problem, const Lin
   std::vector<Coefficient> coefficients(1);
   Vector intercept = Vector::Unit(width, 0);
   for (Eigen::Index j = 1; j < width; ++j) {
-    const Term& term = problem.design->terms[j - 1];
+    const Term& term = problem.basis->terms[j - 1];
     intercept[j] = -term.centre / term.scale;
     coefficients.push_back(coefficient(term.name, Vector::Unit(width, j) / term.scale));
   }
@@ -112,21 +117,19 @@ std::vector<Coefficient> coefficients_of(const LinearProblem& problem, const Lin
   return coefficients;
 }
 
-Scorer platt_scaled(Scorer scorer, const Examples& examples) {
+Rescaling platt_scaling(const Scorer& scorer, const Examples& examples) {
   const std::array scores{scores_of(scorer, examples.rows())};
   const Examples scored{scores, examples.labels, examples.weights};
-  const PlainDesign design = plain_design(scored.rows(), std::array{Input{}});
-  const std::vector<double> theta = fit_linear({.examples = scored, .design = &design, .stiffness = 10}).theta;
-  if (theta.size() < 2 || theta[1] <= 0) return at_true_rate(std::move(scorer), examples);
-  const double slope = theta[1] / design.terms[0].scale;
-  return rescaled(std::move(scorer), slope, theta[0] - slope * design.terms[0].centre);
+  const Basis basis = plain_basis(scored.rows(), std::array{Input{}});
+  const std::vector<double> theta = fit_linear({.examples = scored, .basis = &basis, .stiffness = 10}).theta;
+  if (theta.size() < 2 || theta[1] <= 0) return {1, shift_to_true_rate(examples, scores[0])};
+  const double slope = theta[1] / basis.terms[0].scale;
+  return {slope, theta[0] - slope * basis.terms[0].centre};
 }
 
 Scorer at_true_rate(Scorer scorer, const Examples& examples) {
-  const PlainDesign none;
-  const std::vector<float> scores = scores_of(scorer, examples.rows());
-  return rescaled(std::move(scorer), 1,
-                  fit_linear({.examples = examples, .design = &none, .offsets = scores}).theta[0]);
+  const double shift = shift_to_true_rate(examples, scores_of(scorer, examples.rows()));
+  return rescaled(std::move(scorer), 1, shift);
 }
 
 }  // namespace hanse

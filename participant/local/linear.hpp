@@ -10,7 +10,7 @@ namespace hanse {
 
 struct LinearProblem {
   Examples examples;
-  const PlainDesign* design = nullptr;
+  const Basis* basis = nullptr;
   Loss loss = Loss::logistic;
   double stiffness = 1;            // Multiplies each term's ridge.
   std::span<const float> offsets;  // Added to the rows' log-odds, if there are any.
@@ -34,8 +34,15 @@ struct Coefficient {
 /// Of a logistic fit. With weights the errors are those of the subsample, from M⁻¹VM⁻¹, and otherwise from M⁻¹.
 std::vector<Coefficient> coefficients_of(const LinearProblem& problem, const LinearFit& fit);
 
-/// Platt scaling: the line through the scorer's output that best gives these rows' log-odds. It keeps their order.
-Scorer platt_scaled(Scorer scorer, const Examples& examples);
+struct Rescaling {
+  double slope = 1;
+  double shift = 0;
+
+  Scorer operator()(Scorer scorer) const { return rescaled(std::move(scorer), slope, shift); }
+};
+
+/// The line through the scorer's output that best gives these rows' log-odds. It keeps their order.
+Rescaling platt_scaling(const Scorer& scorer, const Examples& examples);
 
 /// The scorer shifted so that it expects as many frauds among these rows as there are.
 Scorer at_true_rate(Scorer scorer, const Examples& examples);

@@ -3,32 +3,58 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
 
 namespace hanse {
 namespace {
 
-constexpr float kValidationShare = 0.2F;
-constexpr std::uint64_t kFoldKey = 0x666F6C6473000000;  // No sampler may toss the coins that chose the folds.
+// The teacher's own boundary separates its pseudo-labels, so a loose linear fit would only find that boundary again.
+// The ridge grows with the adopted rows, which turns the fit toward where their classes lie.
+constexpr double kAdoptedStiffness = 8;
 
-/// The least of the `count` largest values, or infinity for none.
-float least_of_largest(std::vector<float> values, std::size_t count) {
-  if (count == 0 || values.empty()) return INFINITY;
-  const auto last = values.begin() + static_cast<std::ptrdiff_t>(std::min(count, values.size()) - 1);
-  std::ranges::nth_element(values, last, std::greater());
-  return *last;
+/// The rows of the pool that an adoption takes, ascending. Among ties, earlier rows come first.
+std::vector<Pick> surest(std::span<const float> log_odds, const Adoption& adoption, const Adopted& before) {
+  const auto group_of = [&](float value) { return adoption.by_class && value > 0 ? 1 : 0; };
+  std::vector<float> sureness(log_odds.size());  // One group fills it from the front, and the other from the back.
+  std::array<std::size_t, 2> sizes{};
+  for (const float value : log_odds) {
+    (group_of(value) == 0 ? sureness[sizes[0]++] : sureness[sureness.size() - ++sizes[1]]) = std::abs(value);
+  }
+  const std::array groups{std::span(sureness).first(sizes[0]), std::span(sureness).last(sizes[1])};
+  const std::array had{before.genuine + (adoption.by_class ? 0 : before.frauds), adoption.by_class ? before.frauds : 0};
+  const auto least = static_cast<float>(logit(adoption.confidence));
+  std::array<float, 2> bars{INFINITY, INFINITY};
+  std::array<std::ptrdiff_t, 2> ties{};
+  for (const int group : {0, 1}) {
+    const auto size = static_cast<double>(sizes[group]);
+    const double due = std::min(size, std::round(adoption.portion * (had[group] + size) - had[group]));
+    if (due < 1) continue;
+    hwy::Sorter()(groups[group].data(), sizes[group], hwy::SortDescending());
+    const std::span wanted = groups[group].first(static_cast<std::size_t>(due));
+    bars[group] = std::max(wanted.back(), least);
+    ties[group] = std::ranges::count(wanted, bars[group]);
+  }
+  const float lowest = std::ranges::min(bars);
+  return pick_where(log_odds.size(), [&](std::size_t row) {
+    const float value = std::abs(log_odds[row]);
+    if (value < lowest) return false;
+    const int group = group_of(log_odds[row]);
+    return value > bars[group] || (value == bars[group] && ties[group]-- > 0);
+  });
 }
 
-/// Moves the `count` surest candidates, or all, to `chosen`. Among ties, earlier rows come first.
-void choose(std::span<const std::uint32_t> candidates, std::span<const float> log_odds, double count,
-            std::vector<Pick>& chosen) {
-  std::vector<float> sureness(candidates.size());
-  std::ranges::transform(candidates, sureness.begin(), [&](std::uint32_t row) { return std::abs(log_odds[row]); });
-  const auto wanted = static_cast<std::ptrdiff_t>(std::max(0.0, std::round(count)));
-  const float bar = least_of_largest(sureness, wanted);
-  auto ties = wanted - std::ranges::count_if(sureness, [&](float value) { return value > bar; });
-  for (std::size_t k = 0; k < candidates.size(); ++k) {
-    if (sureness[k] > bar || (sureness[k] == bar && ties-- > 0)) chosen.push_back({candidates[k]});
+/// Appends the picked rows' inputs to `to`, and fills their places from the end of `from`.
+void move_rows(Table& from, std::span<const Pick> picks, Table& to) {
+  for (std::size_t input = 0; input < from.inputs.size(); ++input) {
+    std::vector<float>& column = from.inputs[input];
+    for (const Pick& pick : picks) to.inputs[input].push_back(column[pick.row]);
+    for (const Pick& pick : picks | std::views::reverse) {
+      column[pick.row] = column.back();
+      column.pop_back();
+    }
   }
+  from.labels.resize(from.size() - picks.size());
 }
 
 Subsample survivors_of(const Examples& examples, const Scorer& stage, float cut) {
@@ -40,126 +66,128 @@ Subsample survivors_of(const Examples& examples, const Scorer& stage, float cut)
 
 }  // namespace
 
-Folds::Folds(const Table& table, std::uint64_t seed) : training(table.labels) {
-  std::vector<Pick> held = pick_where(table.size(), [&](std::size_t row) {
-    const std::uint64_t unit = table.customers.empty() ? row : table.customers[row];
-    return table.labels[row] != Label::unlabelled && coin(seed ^ kFoldKey, unit) < kValidationShare;
-  });
-  for (const Pick& pick : held) training[pick.row] = Label::unlabelled;
-  for (const Label label : {Label::genuine, Label::fraud}) {
-    if (std::ranges::find(training, label) != training.end()) continue;
-    std::erase_if(held, [&](const Pick& pick) { return table.labels[pick.row] == label; });
-    for (std::size_t row = 0; row < table.size(); ++row)
-      training[row] = table.labels[row] == label ? label : training[row];
-  }
-  validation = take(Examples::of(table), held);
-}
+LocalTrainer::LocalTrainer(const Schema& schema, const Table& table, Columns columns, const Task& task,
+                           std::uint64_t seed, int fold)
+    : schema_(&schema),
+      table_(&table),
+      columns_(columns),
+      seed_(seed),
+      task_(task),
+      folds_(table, seed, fold),
+      learner_({table.inputs, folds_.training}, schema, columns, seed) {}
 
-ScoreHistogram exact_histogram(const Scorer& scorer, const Examples& examples) {
-  const std::vector<float> log_odds = scores_of(scorer, examples.rows());
-  std::array<std::vector<float>, 2> classes;
-  for (std::size_t row = 0; row < examples.size(); ++row) {
-    classes[static_cast<int>(examples.labels[row])].push_back(log_odds[row]);
-  }
-  for (auto& scores : classes) hwy::Sorter()(scores.data(), scores.size(), hwy::SortAscending());
-  ScoreHistogram histogram;
-  std::ranges::unique_copy(classes[1], std::back_inserter(histogram.edges));
-  const auto count_cells = [&](const std::vector<float>& scores, std::vector<double>& counts) {
-    auto from = scores.begin();
-    for (const double edge : histogram.edges) {
-      const auto to = std::lower_bound(from, scores.end(), edge);
-      counts.push_back(static_cast<double>(to - std::exchange(from, to)));
-    }
-    counts.push_back(static_cast<double>(scores.end() - from));
-  };
-  count_cells(classes[0], histogram.genuine);
-  count_cells(classes[1], histogram.fraud);
-  return histogram;
-}
-
-LocalTrainer::LocalTrainer(const Table& table, Learner& learner, const Task& task, std::uint64_t seed)
-    : inputs_(table.inputs), learner_(&learner), task_(task), folds_(table, seed) {
-  for (std::uint32_t row = 0; row < table.size(); ++row) {
-    if (table.labels[row] == Label::unlabelled) pool_.push_back(row);
-  }
+std::unique_ptr<LocalTrainer> LocalTrainer::on_fold(int fold) const {
+  return std::make_unique<LocalTrainer>(*schema_, *table_, columns_, task_, seed_, fold);
 }
 
 std::vector<ModelKind> LocalTrainer::ensemble() const {
   return {ModelKind::logistic, ModelKind::forest, ModelKind::boosted};
 }
 
-Scorer LocalTrainer::fit(const Lesson& lesson) {
+bool LocalTrainer::has_unlabelled() { return std::ranges::count(table_->labels, Label::unlabelled) > 0; }
+
+Task LocalTrainer::task_for(const Lesson& lesson) const {
   Task task = task_;
   task.model = lesson.model;
   task.member = lesson.undersampled;
-  task.guide = taught_;
+  task.guide = guide_;
+  if (!rounds_.empty()) {
+    const auto labelled = static_cast<double>(rounds_.front().rows);
+    task.stiffness +=
+        kAdoptedStiffness * rounds_.back().weight * (static_cast<double>(rounds_.back().rows) / labelled - 1);
+  }
   // Rebalanced rows have another fraud rate, so the validation rows cannot judge their trees.
   if (task.sampling == Sampling::none) task.boosting.validation = validation();
   if (lesson.undersampled) task.sampling = Sampling::under;
-  const bool summable =
-      task.sampling == Sampling::none && (task.model == ModelKind::lda || task.model == ModelKind::qda);
-  return summable && !(pool_.empty() && adopted_.empty()) ? fit_from_sums(task.model) : learner_->fit(examples(), task);
+  return task;
+}
+
+Scorer LocalTrainer::fit(const Lesson& lesson) {
+  const Task task = task_for(lesson);
+  const bool summable = task.sampling == Sampling::none && is_discriminant(task.model) && !rounds_.empty();
+  return summable ? fit_from_sums(task.model) : learner_.fit(examples(), task);
 }
 
 Scorer LocalTrainer::fit_from_sums(ModelKind kind) {
-  const std::vector<Feature>& features = learner_->design().features;
-  const Examples unweighted{inputs_, folds_.training};
+  const auto sums_until = [&](std::size_t end) {
+    std::vector<Pick> picks;
+    for (; summed_ < end; ++summed_) picks.push_back({static_cast<std::uint32_t>(summed_)});
+    return class_products(take({examples().inputs, examples().labels}, picks).examples(),
+                          learner_.basis(kind).features);
+  };
   if (labelled_sums_.empty()) {
-    std::vector<Label> labels = folds_.training;
-    for (const Pick& pick : adopted_) labels[pick.row] = Label::unlabelled;
-    labelled_sums_ = class_products({inputs_, labels}, features);
+    labelled_sums_ = sums_until(rounds_.front().rows);
     adopted_sums_.assign(labelled_sums_.size(), 0);
   }
-  const Subsample fresh = take(unweighted, std::span(adopted_).subspan(std::exchange(summed_, adopted_.size())));
-  std::ranges::transform(adopted_sums_, class_products(fresh.examples(), features), adopted_sums_.begin(), std::plus());
+  std::ranges::transform(adopted_sums_, sums_until(rounds_.back().rows), adopted_sums_.begin(), std::plus());
   std::vector<double> sums = labelled_sums_;
-  for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += adopted_weight_ * adopted_sums_[k];
-  return learner_->fit(kind, std::move(sums));
+  for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += rounds_.back().weight * adopted_sums_[k];
+  return learner_.fit(kind, std::move(sums));
 }
 
 ScoreHistogram LocalTrainer::validate(const Scorer& scorer, double /*share*/) {
-  return exact_histogram(scorer, folds_.validation.examples());
+  return exact_histogram(scorer, validation());
+}
+
+// From here on an iteration scores only the rows that still wait, and fits only those that have a label.
+void LocalTrainer::separate_pool() {
+  const auto rows_where = [&](const auto& wanted) { return pick_where(table_->size(), wanted); };
+  pool_ = take(examples(), rows_where([&](std::size_t row) { return table_->labels[row] == Label::unlabelled; })).table;
+  own_ = take(examples(), rows_where([&](std::size_t row) { return folds_.training[row] != Label::unlabelled; }),
+              pool_.size() + validation().size());
+  rounds_.push_back({examples().size()});
+}
+
+void LocalTrainer::weigh_adopted(float weight) {
+  own_->weights.clear();
+  if (weight == 1) return;
+  own_->weights.resize(rounds_.front().rows, 1);
+  own_->weights.resize(own_->table.size(), weight);
 }
 
 Adopted LocalTrainer::adopt(const Scorer& teacher, const Adoption& adoption) {
-  const std::vector<float>& log_odds = taught_ = scores_of(teacher, examples().rows());
-  const auto least = static_cast<float>(logit(adoption.confidence));
-  std::array<std::vector<std::uint32_t>, 2> candidates;
-  std::array<double, 2> before{counts_.genuine + (adoption.by_class ? 0 : counts_.frauds), counts_.frauds};
-  std::array<std::size_t, 2> waiting{};
-  candidates[0].reserve(pool_.size());
-  for (const std::uint32_t row : pool_) {
-    const int group = adoption.by_class && log_odds[row] > 0 ? 1 : 0;
-    ++waiting[group];
-    if (std::abs(log_odds[row]) >= least) candidates[group].push_back(row);
+  if (rounds_.empty()) separate_pool();
+  // A guide only steers which rows a linear fit samples, so it may be a little out of date.
+  const bool guided = task_.model == ModelKind::logistic || task_.model == ModelKind::svm;
+  if (guided && 10 * examples().size() > 11 * guided_) {
+    guide_ = scores_of(teacher, examples().rows());
+    guided_ = guide_.size();
   }
-  const std::size_t first = adopted_.size();
-  for (const int group : {0, 1}) {
-    const double due = adoption.portion * (before[group] + static_cast<double>(waiting[group]));
-    choose(candidates[group], log_odds, due - before[group], adopted_);
+  const std::vector<float> log_odds = scores_of(teacher, pool_.rows());
+  const std::vector<Pick> picks = surest(log_odds, adoption, counts_);
+  move_rows(pool_, picks, own_->table);
+  for (const Pick& pick : picks) {
+    const bool is_fraud = log_odds[pick.row] > 0;
+    own_->table.labels.push_back(is_fraud ? Label::fraud : Label::genuine);
+    ++(is_fraud ? counts_.frauds : counts_.genuine);
+    if (guided) guide_.push_back(log_odds[pick.row]);
   }
-  for (const Pick& pick : std::span(adopted_).subspan(first)) {
-    folds_.training[pick.row] = log_odds[pick.row] > 0 ? Label::fraud : Label::genuine;
-    ++(log_odds[pick.row] > 0 ? counts_.frauds : counts_.genuine);
-  }
-  std::erase_if(pool_, [&](std::uint32_t row) { return folds_.training[row] != Label::unlabelled; });
-  adopted_weight_ = static_cast<float>(adoption.weight);
-  weights_.assign(adopted_weight_ == 1 ? 0 : folds_.training.size(), 1);
-  if (!weights_.empty())
-    std::ranges::for_each(adopted_, [&](const Pick& pick) { weights_[pick.row] = adopted_weight_; });
+  rounds_.push_back({examples().size(), static_cast<float>(adoption.weight)});
+  weigh_adopted(rounds_.back().weight);
   return counts_;
 }
 
+Scorer LocalTrainer::fit_with_validation(std::size_t iteration, const Scorer& scorer) {
+  rounds_.resize(iteration + 1);
+  Table& rows = own_->table;
+  const auto replace_tail = [&](auto& values, const auto& tail) {
+    values.resize(rounds_.back().rows);
+    values.insert(values.end(), tail.begin(), tail.end());
+  };
+  rows.labels.resize(rounds_.back().rows);
+  weigh_adopted(rounds_.back().weight);
+  replace_tail(rows.labels, validation().labels);
+  for (std::size_t input = 0; input < rows.inputs.size(); ++input)
+    replace_tail(rows.inputs[input], validation().inputs[input]);
+  if (!own_->weights.empty()) own_->weights.resize(rows.size(), 1);
+  if (!guide_.empty()) guide_ = scores_of(scorer, rows.rows());
+  return learner_.fit(examples(), repeating(task_for({.model = task_.model}), scorer));
+}
+
 void LocalTrainer::narrow(const Scorer& stage, float cut) {
-  Subsample left = survivors_of(examples(), stage, cut);
-  folds_.validation = survivors_of(folds_.validation.examples(), stage, cut);
-  survivors_ = std::move(left.table);
-  inputs_ = survivors_.inputs;
-  folds_.training = survivors_.labels;
-  if (!weights_.empty()) weights_ = std::move(left.weights);
-  pool_.clear();
-  taught_.clear();
-  adopted_.clear();
+  own_ = survivors_of(examples(), stage, cut);
+  own_->weights.clear();
+  folds_.validation = survivors_of(validation(), stage, cut);
 }
 
 }  // namespace hanse

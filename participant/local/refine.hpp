@@ -12,8 +12,8 @@ struct Refined {
   std::optional<Scorer> alone;  // The bank's own boosted trees, which owe nothing to the start.
 };
 
-/// Sets the model to the bank's own fraud rate and adds a `logistic` or a `boosted` correction. The latter is then
-/// averaged with the bank's own trees. A bank that lacks a class gets the model back as it is.
+/// Sets the model to the bank's own fraud rate and adds a linear correction. With `boosted`, it then adds trees and
+/// mixes in the bank's own. A bank that lacks a class gets the model back as it is.
 Refined refine(const Model& start, const Table& table, ModelKind correction, std::uint64_t seed);
 
 }  // namespace hanse

@@ -12,22 +12,22 @@ namespace {
 constexpr std::size_t kLeastPilotRowsPerTerm = 20;
 
 /// M⁻¹, with the intercept's row changed to that of columns that are scaled but not centred, as the paper's are.
-std::vector<float> metric_of(const PlainDesign& design, const LinearFit& pilot, bool mmse) {
-  const std::size_t width = design.width();
+std::vector<float> metric_of(const Basis& basis, const LinearFit& pilot, bool mmse) {
+  const std::size_t width = basis.width();
   if (!mmse) return {};
   std::vector<double> metric = pilot.inverse_curvature;
   for (std::size_t j = 1; j < width; ++j) {
-    const double shift = design.terms[j - 1].centre / design.terms[j - 1].scale;
+    const double shift = basis.terms[j - 1].centre / basis.terms[j - 1].scale;
     for (std::size_t k = 0; k < width; ++k) metric[k] -= shift * metric[j * width + k];
   }
   return {metric.begin(), metric.end()};
 }
 
 /// Each row's weight · |y − p| · norm, and their sum.
-std::pair<std::vector<float>, double> importances(const Examples& examples, const PlainDesign& design,
-                                                  const LinearFit& pilot, bool mmse) {
+std::pair<std::vector<float>, double> importances(const Examples& examples, const Basis& basis, const LinearFit& pilot,
+                                                  bool mmse) {
   const std::vector<float> theta(pilot.theta.begin(), pilot.theta.end());
-  const std::vector<float> metric = metric_of(design, pilot, mmse);
+  const std::vector<float> metric = metric_of(basis, pilot, mmse);
   std::vector<float> sizes(examples.size());
   const auto add_block = [&](simd::Vectors vectors, std::size_t first, std::span<double> sums) {
     thread_local std::vector<float> measured;
@@ -48,7 +48,7 @@ std::pair<std::vector<float>, double> importances(const Examples& examples, cons
     }
     sums[0] += sum;
   };
-  const double total = sum_over(examples.rows(), design.features, 1, add_block)[0];
+  const double total = sum_over(examples.rows(), basis.features, 1, add_block)[0];
   return {std::move(sizes), total};
 }
 
@@ -77,15 +77,15 @@ std::vector<Pick> pick_by_class(const Examples& examples, std::array<double, 2> 
   return picks;
 }
 
-std::vector<Pick> pick_optimally(const Examples& examples, const PlainDesign& design, const TwoStep& options,
+std::vector<Pick> pick_optimally(const Examples& examples, const Basis& basis, const TwoStep& options,
                                  std::uint64_t key) {
-  const auto half = static_cast<double>(std::max(options.rows / 5, kLeastPilotRowsPerTerm * design.width())) / 2;
+  const auto half = static_cast<double>(std::max(options.rows / 5, kLeastPilotRowsPerTerm * basis.width())) / 2;
   std::vector<Pick> picks = pick_by_class(examples, {half, half}, key);
   const Subsample sample = take(examples, picks);
   // A pilot is small enough to be separable by chance, so it is held more firmly than a final fit.
   const double stiffness = 10 * std::ranges::min(sample.weights);
-  const LinearFit pilot = fit_linear({.examples = sample.examples(), .design = &design, .stiffness = stiffness});
-  const auto [sizes, total] = importances(examples, design, pilot, options.mmse);
+  const LinearFit pilot = fit_linear({.examples = sample.examples(), .basis = &basis, .stiffness = stiffness});
+  const auto [sizes, total] = importances(examples, basis, pilot, options.mmse);
 
   const auto draws = static_cast<double>(picks.size() + options.rows);
   const auto pilot_share = static_cast<float>(static_cast<double>(picks.size()) / draws);

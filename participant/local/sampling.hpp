@@ -15,7 +15,7 @@ struct TwoStep {
 
 /// Wang, Zhu and Ma (2018): a balanced pilot, then rows drawn with replacement in proportion to |y − p|·‖x‖ under the
 /// pilot's fit, or to |y − p|·‖M⁻¹x‖. Both samples come back, weighted by the inverse of their chances.
-std::vector<Pick> pick_optimally(const Examples& examples, const PlainDesign& design, const TwoStep& options,
+std::vector<Pick> pick_optimally(const Examples& examples, const Basis& basis, const TwoStep& options,
                                  std::uint64_t key);
 
 /// SMOTE (Chawla et al. 2002): the labelled rows, then `count` new ones of the rarer class, each on the line from a row

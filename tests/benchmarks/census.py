@@ -29,7 +29,7 @@ def prepare(source: str, target: Path) -> None:
 
 def fit(data: Path, *flags: object) -> tuple[list[float], list[float]]:
     with tempfile.TemporaryDirectory() as out:
-        subprocess.check_output([HANSE, "fit", data, "--label", "rich", "--out", out, *map(str, flags)])
+        subprocess.check_output([HANSE, "fit", data, "--label", "rich", "--plain", "--out", out, *map(str, flags)])
         found = json.loads(Path(out, "fit.json").read_text())["coefficients"]
     return [one["value"] for one in found], [one["standard_error"] for one in found]
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""fit_peers.py SETS [--sets A,B] [--methods A,B]: `hanse fit` beside its peers, in accuracy and in time.
+"""fit_peers.py SETS [--speed | --sets A,B --methods A,B]: `hanse fit` beside its peers, in accuracy and in time.
 
 SETS holds NAME-train.csv and NAME-test.csv. It needs scikit-learn, imbalanced-learn, XGBoost and LightGBM.
-Times leave out reading the file. Under `taskset -c 0`, CPU times stay comparable on a busy machine.
+Times leave out reading the file. Under `taskset -c 0` both sides have one thread, and CPU times stay comparable on
+a busy machine. --speed runs the quicker cases of the speed goals.
 """
 
 import argparse
@@ -10,7 +11,9 @@ import json
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,74 +40,116 @@ PEERS: dict[str, dict[str, Callable[[], Any]]] = {
         "lightgbm": lambda: LGBMClassifier(n_estimators=200, max_depth=5, reg_lambda=1, min_child_weight=1, verbose=-1),
     },
 }
-SELF_TRAINING = ["--self-train", "--self-train-step", "0.005", "--confidence", "0.5", "--pick", "overall"]
+LINEAR = ["logistic", "svm", "lda", "qda"]
+SPEED = {
+    "ulb": [*LINEAR, "smote", "boosted", *(f"self-{kind}" for kind in [*LINEAR, "forest"])],
+    "credit": [*LINEAR, "smote", "boosted"],
+    "marketing": [*LINEAR, "smote", "boosted", "forest"],
+    "paysim": ["mvc"],
+}
 ITERATIONS = 200
 TIMED_ITERATIONS = (25, 75, 125, 175)
+# A forest's self-training is timed on a part, and scaled up: Hanse's iterations, and the peer's trees.
+FOREST_ITERATIONS, FOREST_TREES = 20, 4
+MOST_FOREST_ROWS = 110_000  # Genuine ones, for the peer. On more it takes minutes.
+
+
+@dataclass
+class Result:
+    who: str
+    wall: float
+    cpu: float
+    precision: float = np.nan
+
+    def __str__(self) -> str:
+        return f"{self.who:<26}{self.wall:9.3f} s{self.cpu:9.3f} s CPU   AP {self.precision:.3f}"
 
 
 class Case:
     """One set: its files for Hanse, and its standardised matrices for the peers."""
 
     def __init__(self, folder: Path, name: str) -> None:
+        self.name = name
         self.flags = FLAGS[name].split()
+        self.files = [folder / f"{name}-{part}.csv" for part in ("train", "test")]
+
+    @cached_property
+    def matrices(self) -> list[tuple[Any, Any]]:
         roles = dict(zip(self.flags[::2], self.flags[1::2], strict=True))
         label, positive = roles["--label"], roles.get("--positive", "1")
-        self.name = name
-        self.files = [folder / f"{name}-{part}.csv" for part in ("train", "test")]
         unused = [*roles.get("--ignore", "").split(","), "Unnamed: 0"]
-        separator = ";" if name == "marketing" else ","
+        separator = ";" if self.name == "marketing" else ","
         frames = [pd.read_csv(file, sep=separator, usecols=lambda column: column not in unused) for file in self.files]
-        self.y, self.test_y = ((frame.pop(label).astype(str) == positive).to_numpy() for frame in frames)
+        labels = [frame.pop(label).isin([positive, 1]).to_numpy() for frame in frames]
         train, test = (pd.get_dummies(frame, dtype=float) for frame in frames)
-        self.x, self.test_x = (
-            ((frame.reindex(columns=train.columns, fill_value=0) - train.mean()) / train.std()).fillna(0).to_numpy()
-            for frame in (train, test)
-        )
+        mean, deviation = train.mean(), train.std()
+        return [
+            (((frame.reindex(columns=train.columns, fill_value=0) - mean) / deviation).fillna(0).to_numpy(), y)
+            for frame, y in zip((train, test), labels, strict=True)
+        ]
 
-    def show(self, method: str, who: str, wall: float, cpu: float, precision: float = np.nan) -> None:
-        print(f"{self.name:<10}{method:<14}{who:<22}{wall:9.3f} s{cpu:9.3f} s CPU   AP {precision:.3f}", flush=True)
-
-    def hanse(self, method: str, flags: list[str], parts: tuple[str, ...] = ("last_fit", "all")) -> None:
+    def fit(self, who: str, flags: list[str], part: str, scale: float = 1) -> Result:
         with tempfile.TemporaryDirectory() as out:
             subprocess.check_output([HANSE, "fit", self.files[0], *self.flags, *flags, "--out", out])
-            seconds = json.loads(Path(out, "fit.json").read_text())["seconds"]
-            found = json.loads(
-                subprocess.check_output([HANSE, "evaluate", f"{out}/model.json", self.files[1], "--json"])
-            )
-        for part in parts:
-            wall, cpu = seconds[part].values()
-            self.show(method, f"hanse {part}", wall, cpu, found["metrics"]["average_precision"])
+            seconds = json.loads(Path(out, "fit.json").read_text())["seconds"][part]
+            found = subprocess.check_output([HANSE, "evaluate", f"{out}/model.json", self.files[1], "--json"])
+        precision = json.loads(found)["metrics"]["average_precision"]
+        return Result(who, scale * seconds["wall"], scale * seconds["cpu"], precision)
 
-    def classifier(self, method: str) -> None:
-        self.hanse(method, ["--model", method])
-        for name, make in PEERS[method].items():
+    def hanse(self, method: str) -> Iterator[Result]:
+        kind = method.removeprefix("self-")
+        flags, part, scale = ["--model" if kind in PEERS else "--sampling", kind], "last_fit", 1.0
+        if kind != method:
+            iterations = FOREST_ITERATIONS if kind == "forest" else ITERATIONS
+            flags += f"--labelled 0.1 --self-train --self-train-step {1 / iterations} --confidence 0.5".split()
+            flags, part, scale = [*flags, "--pick", "overall"], "all", ITERATIONS / iterations
+        yield self.fit("hanse", flags, "sampling" if kind == "smote" else part, scale)
+        if kind in [*LINEAR, "mvc", "mmse"]:
+            yield self.fit("hanse --plain", [*flags, "--plain"], part)
+
+    def peers(self, method: str) -> Iterator[Result]:
+        (x, y), (test_x, test_y) = self.matrices
+        if method == "smote":
+            yield Result("imbalanced-learn", *timed(SMOTE().fit_resample, x, y))
+            return
+        kept = MOST_FOREST_ROWS / (~y).sum() if method == "forest" else 1
+        if kept < 1:
+            rows = y | (np.random.default_rng(0).random(len(y)) < kept)
+            x, y = x[rows], y[rows]
+        for name, make in PEERS.get(method.removeprefix("self-"), PEERS["logistic"]).items():
+            if method.startswith("self-"):
+                yield Result(name, *self_training(make(), x, y))
+                continue
             peer = make()
-            times = timed(peer.fit, self.x, self.y)
-            self.show(method, name, *times, average_precision_score(self.test_y, scores(peer, self.test_x)))
+            times = timed(peer.fit, x, y)
+            who = name if kept >= 1 else f"{name}, {kept:.0%} genuine"
+            yield Result(who, *times, average_precision_score(test_y, scores(peer, test_x)))
 
-    def self_training(self, kind: str) -> None:
-        """The peer's 200 iterations are estimated from four, spread evenly, each a fit and a pass over the pool."""
-        self.hanse(f"self-{kind}", ["--model", kind, "--labelled", "0.1", *SELF_TRAINING], ("all",))
-        rows = np.random.default_rng(0).permutation(len(self.y))[len(self.y) // 50 :]  # Less the validation rows.
-        for name, make in PEERS[kind].items():
-            total = np.zeros(2)
-            for iteration in TIMED_ITERATIONS:
-                taken, pool = np.split(rows, [int(len(rows) * (0.08 + 0.92 * iteration / ITERATIONS))])
-                peer = make()
-                total += timed(peer.fit, self.x[taken], self.y[taken])
-                total += timed(scores, peer, self.x[pool])
-            self.show(f"self-{kind}", name, *(total * ITERATIONS / len(TIMED_ITERATIONS)))
+    def compare(self, method: str, sides: list[str]) -> None:
+        peers = list(self.peers(method)) if "peers" in sides else []
+        for peer in peers:
+            print(f"{self.name:<10}{method:<14}{peer}", flush=True)
+        for own in self.hanse(method) if "hanse" in sides else []:
+            ratios = ""
+            if peers:
+                wall, cpu = min(peer.wall for peer in peers), min(peer.cpu for peer in peers)
+                ratios = f"   {wall / own.wall:.1f} times as fast by the clock, {cpu / own.cpu:.1f} by CPU"
+            print(f"{self.name:<10}{method:<14}{own}{ratios}", flush=True)
 
-    def run(self, method: str) -> None:
-        if method in PEERS:
-            self.classifier(method)
-        elif method.startswith("self-"):
-            self.self_training(method.removeprefix("self-"))
-        elif method == "smote":
-            self.hanse(method, ["--sampling", method], ("sampling",))
-            self.show(method, "imbalanced-learn", *timed(SMOTE().fit_resample, self.x, self.y))
-        else:
-            self.hanse(method, ["--sampling", method])
+
+def self_training(peer: Any, x: Any, y: Any) -> tuple[float, float]:
+    """The peer's 200 iterations are estimated from four, spread evenly, each a fit and a pass over the pool."""
+    scale = ITERATIONS / len(TIMED_ITERATIONS)
+    if isinstance(peer, RandomForestClassifier):
+        scale *= peer.n_estimators / FOREST_TREES
+        peer.set_params(n_estimators=FOREST_TREES)
+    rows = np.random.default_rng(0).permutation(len(y))[len(y) // 50 :]  # Less the validation rows.
+    total = np.zeros(2)
+    for iteration in TIMED_ITERATIONS:
+        taken, pool = np.split(rows, [int(len(rows) * (0.08 + 0.92 * iteration / ITERATIONS))])
+        total += timed(peer.fit, x[taken], y[taken])
+        total += timed(scores, peer, x[pool])
+    return scale * total[0], scale * total[1]
 
 
 def timed(work: Callable[..., object], *arguments: object) -> tuple[float, float]:
@@ -122,11 +167,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sets", default=",".join(FLAGS))
     parser.add_argument("--methods", default=",".join([*PEERS, "smote", "mvc", "mmse"]), help="also self-MODEL")
+    parser.add_argument("--speed", action="store_true")
+    parser.add_argument("--sides", default="peers,hanse")
     arguments = parser.parse_args()
-    for name in arguments.sets.split(","):
+    cases = SPEED if arguments.speed else dict.fromkeys(arguments.sets.split(","), arguments.methods.split(","))
+    for name, methods in cases.items():
         case = Case(arguments.folder, name)
-        for method in arguments.methods.split(","):
-            case.run(method)
+        for method in methods:
+            case.compare(method, arguments.sides.split(","))
 
 
 if __name__ == "__main__":

@@ -43,14 +43,16 @@ def main() -> None:
     parser.add_argument("--sets", default=",".join(FLAGS))
     parser.add_argument("--models", default="logistic,svm,lda,qda")
     parser.add_argument("--epsilon")
+    parser.add_argument("--step", help="a longer step makes fewer iterations, which trees are slow at")
     parser.add_argument("--seeds", type=int, default=3, help="choices of the hidden labels")
     parser.add_argument("--repeats", default="4", help="private runs for each choice")
     arguments = parser.parse_args()
+    step = ["--self-train-step", arguments.step] if arguments.step else []
     for name in arguments.sets.split(","):
         cells = []
         for model in arguments.models.split(","):
             supervised = precisions(arguments, name, ["--model", model])
-            trained = precisions(arguments, name, ["--model", model, "--self-train"])
+            trained = precisions(arguments, name, ["--model", model, "--self-train", *step])
             gains = [after - before for before, after in zip(supervised, trained, strict=True)]
             error = f" ± {statistics.stdev(gains) / len(gains) ** 0.5:.3f}" if len(gains) > 1 else ""
             cells.append(f"{statistics.mean(supervised):.3f} {statistics.mean(gains):+.3f}{error}")

@@ -72,8 +72,35 @@ def bank(hanse, tmp_path):
 @pytest.mark.parametrize("model", ["forest", "boosted"])
 def test_trees_learn_from_missing_values_and_get_a_useful_threshold(bank, model):
     metrics = bank.metrics(bank.fit(ROWS, "--model", model))
-    assert metrics["average_precision"] > bank.precision(bank.fit(ROWS)) + 0.1
+    assert metrics["average_precision"] > bank.precision(bank.fit(ROWS, "--plain")) + 0.1
     assert metrics["f1"] > 0.35
+
+
+@pytest.mark.parametrize("model", ["forest", "boosted"])
+def test_copies_of_the_genuine_rows_do_not_lower_the_threshold(bank, model):
+    rows = [row for row in ROWS[:6000] for _ in range(1 if row["fraud"] else 8)]
+    random.Random(1).shuffle(rows)
+    fitted = bank.fit(rows, "--model", model)
+    scored = list(zip(bank.scores(fitted, TEST), (row["fraud"] for row in TEST), strict=True))
+
+    def f1(threshold):
+        flagged = [fraud for score, fraud in scored if score >= threshold]
+        return 2 * sum(flagged) / (sum(flagged) + 8 * flagged.count(0) + sum(fraud for _, fraud in scored))
+
+    assert f1(json.loads(fitted.read_text())["threshold"]) > 0.85 * max(f1(step / 50) for step in range(1, 50))
+
+
+@pytest.mark.parametrize("model", MODELS[:4])
+def test_the_default_features_follow_a_risk_that_is_high_at_both_ends(bank, model):
+    def bent(rows):
+        return [{"x": math.exp(3 * row["x"]), "fraud": int(abs(row["x"]) > 2)} for row in rows]
+
+    def precision(*flags):
+        fitted = bank.fit(bent(ROWS), "--model", model, *flags)
+        done = bank.hanse("evaluate", fitted, bank.write(bent(TEST)), "--json")
+        return json.loads(done.stdout)["metrics"]["average_precision"]
+
+    assert precision() > precision("--plain") + 0.1
 
 
 @pytest.mark.parametrize("model", ["logistic", "boosted"])
@@ -87,7 +114,7 @@ def test_sampled_models_predict_the_true_rate(bank, sampling, model):
 @pytest.mark.parametrize("sampling", ["mvc", "mmse"])
 def test_a_subsamples_standard_errors_measure_its_distance_from_the_full_fit(bank, sampling):
     def slope(*flags):
-        coefficients = json.loads(bank.fit(ROWS, *flags).with_name("fit.json").read_text())["coefficients"]
+        coefficients = json.loads(bank.fit(ROWS, "--plain", *flags).with_name("fit.json").read_text())["coefficients"]
         return next(one for one in coefficients if one["name"] == "x")
 
     full = slope()["value"]
@@ -108,7 +135,7 @@ AWKWARD = {
 @pytest.mark.parametrize("case", AWKWARD)
 def test_awkward_rows_give_a_finite_model(bank, case):
     methods = [["--model", model] for model in MODELS] + [["--sampling", name] for name in SAMPLERS]
-    for flags in [*methods, ["--self-train"], ["--cascade"]]:
+    for flags in [*methods, ["--self-train"], ["--cascade"], ["--plain"]]:
         scores = bank.scores(bank.fit(AWKWARD[case], *flags), AWKWARD[case])
         assert all(0 <= score <= 1 for score in scores), flags
 
@@ -127,7 +154,7 @@ def test_a_cascade_beats_a_linear_model(bank):
 
 
 def test_refinement_adds_what_the_shared_model_missed(bank):
-    shared = bank.fit(generate(12_000, 3))
+    shared = bank.fit(generate(12_000, 3), "--plain")
     assert bank.precision(bank.fit(ROWS, "--start", shared)) > bank.precision(shared) + 0.1
 
 
@@ -137,9 +164,23 @@ def test_refinement_on_few_rows_keeps_what_the_shared_model_knew(bank, correctio
     assert bank.precision(refined) > bank.precision(bank.fit(TEST[:300], "--model", "boosted")) + 0.1
 
 
-def test_a_fit_is_repeatable_private_to_its_owner_and_never_overwritten(bank, hanse):
-    model = bank.fit(ROWS, "--model", "forest")
-    assert model.read_text() == bank.fit(ROWS, "--model", "forest").read_text()
+def test_refinement_starts_from_a_scorecard_with_trees_that_split_on_it(bank):
+    start = bank.fit(generate(12_000, 3))
+    model = json.loads(start.read_text())
+    scorecard = model["scorer"]
+    trees = {"kind": "trees", "inputs": [], "shares": False, "trees": [[[0, -3, False, 1], 0, 1]], "parts": [scorecard]}
+    model["scorer"] = {"kind": "sum", "intercept": 0, "weights": [1, 1], "parts": [scorecard, trees]}
+    start.write_text(json.dumps(model))
+    refined = bank.fit(ROWS, "--start", start)
+    assert bank.precision(refined) > bank.precision(start) + 0.05
+    assert bank.precision(bank.fit(ROWS, "--start", refined)) > bank.precision(refined) - 0.03
+
+
+@pytest.mark.parametrize("kind", ["forest", "logistic"])
+def test_a_fit_is_repeatable_private_to_its_owner_and_never_overwritten(bank, hanse, kind):
+    rows = ROWS * 3  # More than the features are learned from.
+    model = bank.fit(rows, "--model", kind)
+    assert model.read_text() == bank.fit(rows, "--model", kind).read_text()
     assert model.stat().st_mode & 0o077 == 0
     assert "already holds" in hanse.refusal("fit", bank.write(ROWS), "--label", "fraud", "--out", model.parent)
 
@@ -147,6 +188,7 @@ def test_a_fit_is_repeatable_private_to_its_owner_and_never_overwritten(bank, ha
 def test_refusals_name_their_cause(bank):
     assert "no frauds" in bank.refusal([{**row, "fraud": 0} for row in ROWS[:50]])
     assert "--sampling" in bank.refusal(ROWS, "--sample-size", 100)
+    assert "--plain" in bank.refusal(ROWS, "--model", "forest", "--plain")
     start = bank.fit(ROWS)
     assert "--cascade" in bank.refusal(ROWS, "--start", start, "--cascade")
     assert "cannot be ignored" in bank.refusal(ROWS, "--start", start, "--ignore", "x")

@@ -1,8 +1,10 @@
 """The other classifiers, self-training and the cascade in a federation, and their papers' experiments."""
 
 import csv
+import functools
 import json
 import random
+import statistics
 
 import pytest
 from test_jobs import spent
@@ -64,18 +66,35 @@ def test_a_setting_that_cannot_work_is_refused(hanse, data, tmp_path, flags, rea
     assert not (tmp_path / "out").exists()
 
 
-def test_self_training_gains_where_unlabelled_rows_must_help(hanse, tmp_path):
-    train, test = (clusters(tmp_path / f"{seed}.csv", 6000, seed, width=200, one_in=8) for seed in (1, 2))
+def habits(path, rows, seed):
+    """Twenty categories, in each of which frauds favour two of nine levels. Few labels cannot weigh 180 levels."""
+    draw = random.Random(seed)
+    with path.open("w") as file:
+        writer = csv.writer(file)
+        writer.writerow([*(f"x{column}" for column in range(20)), "fraud"])
+        for row in range(rows):
+            fraud = int(row % 5 == 0)
+            risky = (draw.random() < (0.55 if fraud else 0.2) for _ in range(20))
+            writer.writerow([*(draw.choice("ab" if one else "cdefghi") for one in risky), fraud])
+    return path
 
-    def precision(seed, *flags):
+
+@pytest.mark.parametrize("model", ["logistic", "svm", "lda", "qda"])
+def test_self_training_gains_where_unlabelled_rows_must_help_and_stays_calibrated(hanse, tmp_path, model):
+    make = functools.partial(clusters, width=30, one_in=6) if model == "qda" else habits
+    train, test = (make(tmp_path / f"{seed}.csv", 8000, seed) for seed in (1, 2))
+
+    def measure(seed, *flags):
         out = tmp_path / f"{seed}-{len(flags)}"
         hanse(
-            "fit", train, "--label", "fraud", "--model", "lda", "--labelled", 0.1, "--seed", seed, *flags, "--out", out
+            "fit", train, "--label", "fraud", "--model", model, "--labelled", 0.1, "--seed", seed, *flags, "--out", out
         )
-        return json.loads(hanse("evaluate", out / "model.json", test, "--json").stdout)["metrics"]["average_precision"]
+        return json.loads(hanse("evaluate", out / "model.json", test, "--json").stdout)["metrics"]
 
-    gains = [precision(seed, "--self-train") - precision(seed) for seed in range(4)]
-    assert sum(gains) / len(gains) > 0.02
+    pairs = [(measure(seed), measure(seed, "--self-train")) for seed in range(4)]
+    gains = [after["average_precision"] - before["average_precision"] for before, after in pairs]
+    assert min(gains) >= 0 and statistics.mean(gains) > 0.01
+    assert statistics.mean(after["brier"] - before["brier"] for before, after in pairs) < 0
 
 
 def test_the_self_training_experiment_runs_each_table_and_the_grid(hanse, data, tmp_path):

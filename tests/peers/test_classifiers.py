@@ -31,9 +31,10 @@ X, TEST_X = (((frame - TRAIN.mean()) / TRAIN.std())[COLUMNS].to_numpy() for fram
 @pytest.fixture
 def scores(hanse, tmp_path):
     def fit(model):
+        plain = [] if model in ("forest", "boosted") else ["--plain"]
         TRAIN.to_csv(tmp_path / "train.csv", index=False)
         TEST.to_csv(tmp_path / "test.csv", index=False)
-        hanse("fit", tmp_path / "train.csv", "--label", "fraud", "--model", model, "--out", tmp_path)
+        hanse("fit", tmp_path / "train.csv", "--label", "fraud", "--model", model, *plain, "--out", tmp_path)
         return pd.read_csv(io.StringIO(hanse("score", tmp_path / "model.json", tmp_path / "test.csv").stdout)).score
 
     return fit

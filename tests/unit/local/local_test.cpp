@@ -2,10 +2,12 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <random>
 
 #include "participant/local/binned.hpp"
 #include "participant/local/ensembles.hpp"
+#include "participant/local/folds.hpp"
 #include "participant/local/sampling.hpp"
 #include "tests/support/tables.hpp"
 
@@ -57,8 +59,8 @@ TEST(Grower, ALeafIsItsGradientOverItsWeightAndMissingValuesJoinTheirLike) {
 TEST(Sampling, WeightedSubsamplesStandForAllRows) {
   const Table table = testing::small_table(100'000);
   const Examples examples = Examples::of(table);
-  const PlainDesign design = plain_design(table.rows(), testing::small_schema().inputs());
-  for (const auto& picks : {pick_by_class(examples, {500, 500}, 1), pick_optimally(examples, design, {20'000}, 1),
+  const Basis basis = plain_basis(table.rows(), testing::small_schema().inputs());
+  for (const auto& picks : {pick_by_class(examples, {500, 500}, 1), pick_optimally(examples, basis, {20'000}, 1),
                             pick_informative(examples, std::vector<float>(table.size(), -3), 10'000, 1)}) {
     const std::array totals = take(examples, picks).examples().totals();
     EXPECT_LT(picks.size(), 25'000);
@@ -66,22 +68,93 @@ TEST(Sampling, WeightedSubsamplesStandForAllRows) {
   }
 }
 
+// Few columns are searched with a tree, and many pair by pair.
 TEST(Sampling, SmoteDrawsBetweenNeighboursAndNeverBetweenClusters) {
-  Table table{.inputs = {{}, {}}};
-  for (int row = 0; row < 100; ++row) {
-    const auto x = static_cast<float>(row % 10 + (row < 10 ? 0 : 1000));
-    table.inputs[0].push_back(x);
-    table.inputs[1].push_back(2 * x);
-    table.labels.push_back(row < 20 ? Label::fraud : Label::genuine);
+  for (const std::size_t width : {2, 9}) {
+    Table table{.inputs = std::vector<std::vector<float>>(width)};
+    for (int row = 0; row < 100; ++row) {
+      const auto x = static_cast<float>(row % 10 + (row < 10 ? 0 : 1000));
+      for (std::size_t input = 0; input < width; ++input) table.inputs[input].push_back(input == 0 ? x : 2 * x);
+      table.labels.push_back(row < 20 ? Label::fraud : Label::genuine);
+    }
+    const Subsample all = with_synthetic_rows(Examples::of(table), std::vector<Input>(width), 60, 1);
+    EXPECT_EQ(all.examples().counts(), (std::array{80.0, 80.0}));
+    for (std::size_t row = 100; row < 160; ++row) {
+      const float x = all.table.inputs[0][row];
+      EXPECT_LE(std::fmod(x, 1000), 9);
+      EXPECT_NE(x, std::round(x));
+      EXPECT_FLOAT_EQ(all.table.inputs[1][row], 2 * x);
+    }
   }
-  const Subsample all = with_synthetic_rows(Examples::of(table), std::vector<Input>(2), 60, 1);
-  EXPECT_EQ(all.examples().counts(), (std::array{80.0, 80.0}));
-  for (std::size_t row = 100; row < 160; ++row) {
-    const float x = all.table.inputs[0][row];
-    EXPECT_LE(std::fmod(x, 1000), 9);
-    EXPECT_NE(x, std::round(x));
-    EXPECT_FLOAT_EQ(all.table.inputs[1][row], 2 * x);
+}
+
+TEST(Products, AreTheUpperTriangleForAnyWidthAndNumberOfRows) {
+  std::mt19937 random(1);
+  for (const auto& [width, count] : {std::pair<std::size_t, std::size_t>(1, 1), {8, 16}, {9, 37}, {19, 256}}) {
+    std::vector<float> x((width + 1) * count);
+    for (float& value : x) value = static_cast<float>(random() % 9) - 4;
+    const float* weights = &x[width * count];
+    std::vector<double> expected;
+    for (std::size_t j = 0; j < width; ++j) {
+      for (std::size_t k = j; k < width; ++k) {
+        double& sum = expected.emplace_back(1);
+        for (std::size_t i = 0; i < count; ++i) sum += weights[i] * x[j * count + i] * x[k * count + i];
+      }
+    }
+    std::vector<double> sums(triangle(width), 1);
+    simd::add_products({x.data(), width, count}, weights, sums.data());
+    EXPECT_EQ(sums, expected);
   }
+}
+
+/// For each value of the one input, the share of its rows that a fold holds out.
+std::map<float, double> held_shares(const std::vector<float>& values) {
+  Table table{.inputs = {values}};
+  for (const float value : values) table.labels.push_back(std::fmod(value, 7) < 1 ? Label::fraud : Label::genuine);
+  const Folds folds(table, 1, 0);
+  std::map<float, double> shares;
+  for (const float value : values) shares[value] = 0;
+  for (auto& [value, share] : shares) {
+    share = static_cast<double>(std::ranges::count(folds.validation.table.inputs[0], value)) /
+            static_cast<double>(std::ranges::count(values, value));
+  }
+  return shares;
+}
+
+TEST(Folds, KeepCopiesTogetherButDivideRowsThatAreMerelyCommon) {
+  std::vector<float> copied(2000, -1);
+  std::vector<float> coarse;
+  for (int row = 0; row < 6000; ++row) {
+    copied.push_back(static_cast<float>(row % 601) + 0.5F);
+    coarse.push_back(static_cast<float>(row % 8));
+  }
+  int held = 0;
+  for (const auto& [value, share] : held_shares(copied)) {
+    EXPECT_TRUE(value < 0 ? std::abs(share - 0.2) < 0.05 : share == 0 || share == 1) << value;
+    held += share == 1 ? 1 : 0;
+  }
+  EXPECT_NEAR(held, 120, 40);
+  for (const auto& [value, share] : held_shares(coarse)) EXPECT_NEAR(share, 0.2, 0.06);
+}
+
+TEST(Evidence, BetweenEquallyGoodModelsHasUnitVariance) {
+  constexpr int kTrials = 300;
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal;
+  const auto scorer = [](std::uint32_t input) { return Scorer{Additive{0, {{input, {-20, 20}, {-20, 20}}}}}; };
+  double squares = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    Table table{.inputs = {{}, {}}};
+    for (int row = 0; row < 1000; ++row) {
+      table.labels.push_back(row % 10 == 0 ? Label::fraud : Label::genuine);
+      const float common = normal(random) + (row % 10 == 0 ? 2.0F : 0.0F);
+      for (auto& column : table.inputs) column.push_back(common + normal(random) / 2);
+    }
+    Evidence evidence;
+    evidence.add(scorer(0), scorer(1), Examples::of(table));
+    squares += std::pow(evidence.errors(), 2);
+  }
+  EXPECT_NEAR(squares / kTrials, 1, 0.25);
 }
 
 }  // namespace
