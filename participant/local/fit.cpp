@@ -3,6 +3,24 @@
 #include "participant/local/self_training.hpp"
 
 namespace hanse {
+namespace {
+
+// LDA and QDA cannot weigh a feature by how well it fits, so bending a number that is already right can cost them.
+Columns choose_columns(const Schema& schema, const Table& table, const FitOptions& options) {
+  if (options.plain) return Columns::plain;
+  const Task task{options.recipe.model};
+  if (!is_discriminant(task.model) || options.recipe.cascade) return Columns::curved;
+  const Folds folds(table, options.seed, 0);
+  const Examples training{table.inputs, folds.training};
+  const auto fit = [&](Columns columns) {
+    return Learner(training, schema, columns, options.seed).fit(training, task);
+  };
+  Evidence evidence;
+  evidence.add(fit(Columns::curved), fit(Columns::plain), folds.validation.examples());
+  return evidence.errors() > 1 ? Columns::plain : Columns::curved;
+}
+
+}  // namespace
 
 void check(const FitOptions& options) {
   const Recipe& recipe = options.recipe;
@@ -28,7 +46,7 @@ Fitted fit_alone(const Schema& schema, const Table& table, const FitOptions& opt
   const Recipe& recipe = options.recipe;
   Task task{recipe.model, recipe.sampling == Sampling::automatic ? Sampling::none : recipe.sampling,
             options.sample_size};
-  const Columns columns = options.plain ? Columns::plain : Columns::curved;
+  const Columns columns = choose_columns(schema, table, options);
   LocalTrainer trainer(schema, table, columns, task, options.seed);
   Fitted fitted{recipe.self_train ? self_train_alone(trainer, recipe) : learn(trainer, recipe)};
   if (recipe.cascade || fitted.learned.kept > 0) return fitted;
