@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <sstream>
@@ -25,6 +26,20 @@ std::string show(const toml::node& node) {
   return text.str();
 }
 
+// toml++ limits nested brackets, but recurses without limit through a.b.c, so such a file could overflow the stack.
+// A key stands in a table's heading or before an equals sign on its line, so this counts at least every key's dots.
+void check_depth(std::string_view text, const std::filesystem::path& path) {
+  constexpr std::size_t kMostDots = 10'000;
+  std::size_t dots = 0;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    const std::string_view line = text.substr(start, end - start);
+    const bool heading = line.find('[') < line.find('=');
+    dots += std::ranges::count(heading ? line : line.substr(0, line.rfind('=') + 1), '.');
+  }
+  if (dots > kMostDots) fail("{} has more than {} dots in its keys, which is the limit", path.string(), kMostDots);
+}
+
 }  // namespace
 
 struct Settings::Node {
@@ -41,6 +56,7 @@ struct Settings::Node {
 Settings Settings::load(const std::filesystem::path& path) { return parse(read_file(path), path); }
 
 Settings Settings::parse(std::string_view text, const std::filesystem::path& path) try {
+  check_depth(text, path);
   const auto document = std::make_shared<Document>(Document{.path = path, .root = toml::parse(text)});
   return Settings(std::make_shared<Node>(Node{document, &document->root, ""}));
 } catch (const toml::parse_error& error) {

@@ -11,6 +11,12 @@ using Json = nlohmann::json;
 constexpr int kVersion = 1;
 constexpr std::string_view kFormat = "hanse-model";
 
+/// The library would cast any number, so that 1.5 or 2³² + 1 became 1.
+std::uint32_t whole_number(const Json& json) {
+  if (json.is_number_unsigned() && json.get<std::uint64_t>() <= UINT32_MAX) return json;
+  fail("it has {} in place of a whole number below 2³²", json.is_number() ? json.dump() : json.type_name());
+}
+
 class ScorerFile {
  public:
   explicit ScorerFile(const Schema& schema) : inputs_(schema.inputs()) {}
@@ -71,7 +77,9 @@ class ScorerFile {
     for (const Json& nodes : json.at("trees")) {
       Tree& tree = trees.trees.emplace_back();
       for (const Json& node : nodes) {
-        tree.push_back(node.is_array() ? Node{node.at(3), node.at(0), node.at(1), node.at(2)} : Node{.value = node});
+        tree.push_back(node.is_array()
+                           ? Node{whole_number(node.at(3)), whole_number(node.at(0)), node.at(1), node.at(2)}
+                           : Node{.value = node});
       }
     }
     return trees;
@@ -132,7 +140,7 @@ Guarantee read_guarantee(const Json& json) {
 
 Model read_model(const Json& json) {
   if (!json.is_object() || json.value("format", "") != kFormat) fail("it is not a Hanse model");
-  if (const int version = json.at("version"); version != kVersion) {
+  if (const std::uint32_t version = whole_number(json.at("version")); version != kVersion) {
     fail("its format is version {} and this program reads version {}: upgrade Hanse", version, kVersion);
   }
   Model model{.schema = json.at("schema"),
