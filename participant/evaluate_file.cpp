@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/metrics/metrics_json.hpp"
+#include "common/protocol/messages.hpp"
 #include "participant/data/reader.hpp"
 #include "participant/test_rows.hpp"
 
@@ -55,13 +56,14 @@ std::string to_text(const FileEvaluation& evaluation) {
   const auto line = [&](std::string_view title, std::string_view own, std::string_view other) {
     return fmt::format("{:<30}{:>12}{}\n", title, own, other.empty() ? "" : fmt::format("  {:>14}", other));
   };
-  std::string text = line("", "model", options.compare);
+  const std::string rival = printable(options.compare);
+  std::string text = line("", "model", rival);
   for (const Metric metric : kMetrics) {
     text +=
         line(title_of(metric), display(metric, model[metric]), compared ? display(metric, (*compared)[metric]) : "");
   }
   text += fmt::format("\nAlerts are the {:g}% of rows with the highest scores.\n", 100 * options.alert_rate);
-  if (compared) text += fmt::format("From recall down, {} flags as many rows as the model.\n", options.compare);
+  if (compared) text += fmt::format("From recall down, {} flags as many rows as the model.\n", rival);
   if (unlabelled > 0) text += fmt::format("{} unlabelled rows were left out.\n", unlabelled);
   return text;
 }

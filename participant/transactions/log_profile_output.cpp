@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/page/chart.hpp"
+#include "common/protocol/messages.hpp"
 #include "participant/data/csv/records.hpp"
 #include "participant/transactions/log_profile.hpp"
 
@@ -92,8 +93,8 @@ Html account_section(const TransactionLog& log, const Account& account, const Fi
 
 std::string to_text(const LogProfile& profile) {
   const Profile& all = profile.profile;
-  std::string text =
-      fmt::format("{}\nCustomers: {}\nTransactions: {}\n", profile.filter.text(), *all.customers, all.transactions);
+  std::string text = fmt::format("{}\nCustomers: {}\nTransactions: {}\n", printable(profile.filter.text()),
+                                 *all.customers, all.transactions);
   if (all.quartiles)
     text += fmt::format("Amount quartiles: {:.2f}, {:.2f}, {:.2f}\n", (*all.quartiles)[0], (*all.quartiles)[1],
                         (*all.quartiles)[2]);
