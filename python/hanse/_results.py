@@ -37,13 +37,9 @@ class Results:
 
     @property
     def runs(self) -> pd.DataFrame:
-        """A line for each private model: its method, epsilon, repeat, file and metrics on all test rows."""
-        return pd.DataFrame(
-            {"method": self.record["methods"][run["method"]]["name"]}
-            | {name: run[name] for name in ("epsilon", "repeat", "model")}
-            | run["metrics"]
-            for run in self.record.get("runs", [])
-        )
+        """A line for each private model: its kind, mechanism, epsilon, repeat, file and metrics on all test rows."""
+        names = ("model_kind", "mechanism", "epsilon", "repeat", "model")
+        return pd.DataFrame({name: run[name] for name in names} | run["metrics"] for run in self.record.get("runs", []))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -66,16 +62,24 @@ class Results:
         """A simulation's logs, by bank. In a pilot each bank keeps its own."""
         return {log.parent.name: log for log in sorted(self.folder.glob("banks/*/audit.jsonl"))}
 
-    def model(self, epsilon: float | None = None, *, repeat: int = 0, method: str | None = None) -> Model:
-        """The model of one run. Epsilon and method are needed where the sweep has several."""
+    def model(
+        self,
+        epsilon: float | None = None,
+        *,
+        repeat: int = 0,
+        model_kind: str | None = None,
+        mechanism: str | None = None,
+    ) -> Model:
+        """The model of one run. Name whatever the sweep has several of."""
         runs = chosen = self.runs
         if runs.empty:
             raise Error(f"{self.folder} holds no models")
-        for name, value in (("epsilon", epsilon), ("repeat", repeat), ("method", method)):
+        wanted = {"epsilon": epsilon, "repeat": repeat, "model_kind": model_kind, "mechanism": mechanism}
+        for name, value in wanted.items():
             if value is not None:
                 chosen = chosen[chosen[name] == value]
         if len(chosen) != 1:
-            choices = ", ".join(f"{name} {runs[name].unique().tolist()}" for name in ("epsilon", "repeat", "method"))
+            choices = ", ".join(f"{name} {runs[name].unique().tolist()}" for name in wanted)
             raise Error(f"{len(chosen)} runs match: choose from {choices}")
         return Model.load(self.folder / chosen["model"].iloc[0])
 

@@ -21,7 +21,7 @@ py::dict dict_of(const JobStatus& status) {
 }
 
 template <class Request>
-auto ask(const Path& config, Request request, const py::object& progress = py::none()) {
+auto ask(const Path& config, const Request& request, const py::object& progress = py::none()) {
   const auto work = [config, request](const Checkpoint& checkpoint) {
     Analyst analyst(config);
     return request(analyst, checkpoint);

@@ -43,6 +43,13 @@ def test_a_model_must_be_chosen_among_several(results):
         results.model()
 
 
+def test_a_sweep_takes_lists_of_methods_and_secure_aggregation(frame):
+    methods = {"model": ["logistic", "lda"], "mechanism": ["laplace", "gaussian"], "secure_aggregation": True}
+    results = hanse.simulate(frame, "fraud", **methods, epsilon=1, repeats=1, refine=False)
+    assert len(results.runs) == 4 and "secure_aggregation" in results.record
+    assert results.model(model_kind="lda", mechanism="gaussian").guarantee["mechanism"] == "gaussian"
+
+
 def test_a_models_card_is_that_of_the_command(results, command, tmp_path):
     command("card", results.folder / results.runs["model"].iloc[0], "--out", tmp_path / "card.html")
     assert results.model(0.5).card().html == (tmp_path / "card.html").read_text()
