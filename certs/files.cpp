@@ -99,7 +99,7 @@ std::string describe(const Certificate& certificate) {
                     "      {}\n",
                     certificate.subject(), certificate.issuer(), day_of(certificate.not_before()),
                     day_of(certificate.not_after()), certificate.serial(), certificate.fingerprint(),
-                    key_fingerprint(X509_get0_pubkey(certificate.get())));
+                    key_fingerprint(certificate.get()));
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ std::string sign(const Path& request, const Issue& issue) {
   });
   return office.hand_out({certificate}, issue.out.empty() ? Path(request).replace_extension(".crt") : issue.out,
                          issue.new_key) +
-         fmt::format("The key's fingerprint is {}\n", key_fingerprint(X509_get0_pubkey(certificate.get())));
+         fmt::format("The key's fingerprint is {}\n", key_fingerprint(certificate.get()));
 }
 
 std::string endorse(const Path& corporate, const std::string& name, const Issue& issue) {

@@ -111,15 +111,13 @@ std::vector<Answer> Gate::noised_sums(const Silo& silo, std::span<const Query* c
   std::vector<Answer> answers(queries.size());
   tbb::parallel_for(std::size_t{0}, queries.size(), [&](std::size_t index) {
     const Query& query = *queries[index];
-    std::vector<std::int64_t>& values = answers[index].values;
-    const auto add = [&](const auto& noise) {
-      for (const std::int64_t exact : sums[index].values) values.push_back(exact + noise.draw(randoms[index]));
-    };
+    std::vector<std::int64_t>& values = answers[index].values = sums[index].values;
     if (masks) {
-      add(NoiseShare(shape_of(query).sensitivity, query.cost, masks->shares()));
+      NoiseShare(shape_of(query).sensitivity, query.cost, masks->shares()).add_to(values, randoms[index]);
       masks->apply(hash_of(query), values);
     } else {
-      add(Noise(shape_of(query).sensitivity, query.cost));
+      const Noise noise(shape_of(query).sensitivity, query.cost);
+      for (std::int64_t& value : values) value += noise.draw(randoms[index]);
     }
   });
   return answers;

@@ -38,4 +38,9 @@ std::string key_fingerprint(const EVP_PKEY* key) {
   return to_hex(sha256(openssl::written([&](BIO* out) { return i2d_PUBKEY_bio(out, key) == 1; })));
 }
 
+std::string key_fingerprint(const X509* certificate) {
+  const X509_PUBKEY* key = X509_get_X509_PUBKEY(certificate);
+  return to_hex(sha256(openssl::written([&](BIO* out) { return i2d_X509_PUBKEY_bio(out, key) == 1; })));
+}
+
 }  // namespace hanse

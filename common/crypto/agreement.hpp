@@ -28,5 +28,6 @@ class AgreementKey {
 
 /// SHA-256 of a public key, in hexadecimal. Renewing a certificate does not change it.
 std::string key_fingerprint(const EVP_PKEY* key);
+std::string key_fingerprint(const X509* certificate);
 
 }  // namespace hanse

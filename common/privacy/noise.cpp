@@ -25,6 +25,9 @@ constexpr Rho kSumSlack{1};
 /// Uniform on [0, bound), by rejection.
 template <class Integer>
 Integer below(const Integer& bound, Random& random) {
+  if (bound <= UINT64_MAX) {
+    return std::uniform_int_distribution<std::uint64_t>(0, static_cast<std::uint64_t>(bound) - 1)(random);
+  }
   unsigned bits = 0;
   Integer top = bound - 1;
   for (; top > UINT64_MAX; top >>= 64) bits += 64;
@@ -56,17 +59,17 @@ std::int64_t geometric(Wide numerator, Wide denominator, Random& random) {
   return static_cast<std::int64_t>(fine / denominator);
 }
 
-/// Pólya with shape 1 / shares, so that `shares` draws add up to a geometric one. A random permutation of a geometric
-/// number of things has independent Poisson numbers of cycles of each length, and dealing the cycles out at random
-/// divides each mean by `shares`. The cycle through any one thing has a uniform length.
-std::int64_t polya(Wide numerator, Wide denominator, std::uint32_t shares, Random& random) {
-  std::int64_t dealt = 0;
-  for (std::int64_t left = geometric(numerator, denominator, random); left > 0;) {
-    const std::int64_t cycle = std::uniform_int_distribution<std::int64_t>(1, left)(random);
-    if (std::uniform_int_distribution<std::uint32_t>(1, shares)(random) == 1) dealt += cycle;
-    left -= cycle;
+/// Adds to each of up to `shares` / 2 values the difference of two Pólya draws of shape 1 / `shares`.
+/// A random permutation of a geometric number of things has independent Poisson numbers of cycles of each length, and
+/// the cycle through any one thing has a uniform length. Dealing the cycles at random to `shares` hands divides each
+/// mean by `shares`, which makes the hands' totals independent Pólya draws. Each value takes two hands.
+void add_polya(std::span<std::int64_t> values, std::int64_t things, std::uint32_t shares, Random& random) {
+  while (things > 0) {
+    const std::int64_t cycle = std::uniform_int_distribution<std::int64_t>(1, things)(random);
+    const std::size_t hand = std::uniform_int_distribution<std::size_t>(0, shares - 1)(random);
+    if (hand / 2 < values.size()) values[hand / 2] += hand % 2 == 0 ? cycle : -cycle;
+    things -= cycle;
   }
-  return dealt;
 }
 
 /// P(x) is proportional to exp(−|x| · denominator / numerator). Algorithm 2.
@@ -143,10 +146,17 @@ NoiseShare::NoiseShare(Sensitivity sensitivity, const Cost& cost, std::uint32_t 
   numerator_ = std::max(numerator_, kLeastShareVariance * denominator_);
 }
 
-std::int64_t NoiseShare::draw(Random& random) const {
-  if (mechanism_ == Mechanism::gaussian) return discrete_gaussian(numerator_, denominator_, random);
-  const std::int64_t up = polya(numerator_, denominator_, shares_, random);
-  return up - polya(numerator_, denominator_, shares_, random);
+void NoiseShare::add_to(std::span<std::int64_t> values, Random& random) const {
+  if (mechanism_ == Mechanism::gaussian || shares_ == 1) {
+    const auto draw = mechanism_ == Mechanism::laplace ? discrete_laplace : discrete_gaussian;
+    for (std::int64_t& value : values) value += draw(numerator_, denominator_, random);
+    return;
+  }
+  while (!values.empty()) {
+    const std::size_t count = std::min<std::size_t>(shares_ / 2, values.size());
+    add_polya(values.first(count), geometric(numerator_, denominator_, random), shares_, random);
+    values = values.subspan(count);
+  }
 }
 
 double NoiseShare::variance() const {

@@ -1,6 +1,8 @@
 // One bank's part of the noise in a masked sum. docs/secure-aggregation.md has the argument.
 #pragma once
 
+#include <span>
+
 #include "common/privacy/noise.hpp"
 
 namespace hanse {
@@ -13,7 +15,8 @@ class NoiseShare {
   /// Refuses what Noise does, and shares outside 1 to kMostShares.
   NoiseShare(Sensitivity sensitivity, const Cost& cost, std::uint32_t shares);
 
-  std::int64_t draw(Random& random) const;
+  /// Adds an independent draw to each value.
+  void add_to(std::span<std::int64_t> values, Random& random) const;
   double variance() const;
 
  private:

@@ -1,7 +1,6 @@
 #include "common/protocol/masking.hpp"
 
 #include <fmt/format.h>
-#include <openssl/x509.h>
 
 #include <algorithm>
 
@@ -26,7 +25,7 @@ Masked summary_of(const Masking& masking) {
 }
 
 Pin pin_of(std::string bank, const Certificate& certificate) {
-  return {std::move(bank), key_fingerprint(X509_get0_pubkey(certificate.get()))};
+  return {std::move(bank), key_fingerprint(certificate.get())};
 }
 
 }  // namespace hanse

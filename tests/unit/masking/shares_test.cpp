@@ -19,13 +19,17 @@ const double kGap = std::sqrt(std::log(2e4) / (2 * kDraws));
 
 using Cumulative = std::function<double(double)>;
 
-/// The largest gap between `truth` and the distribution of the sums of `count` draws.
-double gap(const NoiseShare& share, int count, const Cumulative& truth) {
+/// The sums of `count` banks' shares.
+std::vector<std::int64_t> summed(const NoiseShare& share, int count, std::size_t values = kDraws) {
   Random random = Random::seeded("shares");
-  std::vector<double> sums(kDraws);
-  for (double& sum : sums) {
-    for (int draw = 0; draw < count; ++draw) sum += static_cast<double>(share.draw(random));
-  }
+  std::vector<std::int64_t> sums(values);
+  for (int bank = 0; bank < count; ++bank) share.add_to(sums, random);
+  return sums;
+}
+
+/// The largest gap between `truth` and the distribution of kDraws values.
+double gap(const std::vector<std::int64_t>& values, const Cumulative& truth) {
+  std::vector<double> sums(values.begin(), values.end());
   std::ranges::sort(sums);
   double widest = 0;
   for (auto first = sums.begin(); first != sums.end();) {
@@ -45,12 +49,25 @@ Cumulative laplace(double scale) {
 }
 
 TEST(NoiseShare, PolyaSharesAddUpToTheWholeLaplaceNoiseAndFewerDoNot) {
-  for (const auto& [steps, epsilon, shares] : {std::tuple(1, 0.7, 1), {3, 1.0, 9}, {1 << 22, 0.013, 3}}) {
+  for (const auto& [steps, epsilon, shares] : {std::tuple(1, 0.7, 1), {3, 1.0, 9}, {40, 2.0, 2}, {1 << 22, 0.013, 3}}) {
     const NoiseShare share({steps}, to_epsilon(epsilon), shares);
-    EXPECT_LT(gap(share, shares, laplace(steps / epsilon)), kGap);
-    EXPECT_GT(gap(share, shares - 1, laplace(steps / epsilon)), kGap);
+    EXPECT_LT(gap(summed(share, shares), laplace(steps / epsilon)), kGap);
+    EXPECT_GT(gap(summed(share, shares - 1), laplace(steps / epsilon)), kGap);
     EXPECT_DOUBLE_EQ(share.variance() * shares, Noise({steps}, to_epsilon(epsilon)).variance());
   }
+}
+
+// Eight neighbouring values come from one permutation, and sixteen from two.
+TEST(NoiseShare, TheSharesOfNeighbouringValuesAreIndependent) {
+  const auto shares = summed(NoiseShare({5}, to_epsilon(1), 16), 1, std::size_t{16} * kDraws);
+  std::vector<std::int64_t> sums(kDraws);
+  for (std::size_t index = 0; index < shares.size(); ++index) sums[index / 16] += shares[index];
+  EXPECT_LT(gap(sums, laplace(5)), kGap);
+  const double zero = static_cast<double>(std::ranges::count(shares, 0)) / static_cast<double>(shares.size());
+  double all_zero = 0;
+  for (auto first = shares.begin(); first != shares.end(); first += 8)
+    all_zero += std::count(first, first + 8, 0) == 8 ? 1 : 0;
+  EXPECT_NEAR(all_zero / (2 * kDraws), std::pow(zero, 8), 0.004);  // Five standard errors.
 }
 
 TEST(NoiseShare, OneLaplaceShareIsTheDifferenceOfTwoPolyaDraws) {
@@ -64,14 +81,14 @@ TEST(NoiseShare, OneLaplaceShareIsTheDifferenceOfTwoPolyaDraws) {
     }
     return chance;
   };
-  EXPECT_LT(gap(NoiseShare({4}, to_epsilon(1), 5), 1, truth), kGap);
+  EXPECT_LT(gap(summed(NoiseShare({4}, to_epsilon(1), 5), 1), truth), kGap);
 }
 
 TEST(NoiseShare, GaussianSharesAddUpToTheWholeNoiseAndFewerDoNot) {
   const NoiseShare share({500}, Rho{Rho::kUnitsInOne / 8}, 3);  // σ² = Δ² / 2ρ = 1000².
   const auto normal = [](double x) { return std::erfc(-(x + 0.5) / 1000 / std::numbers::sqrt2) / 2; };
-  EXPECT_LT(gap(share, 3, normal), kGap);
-  EXPECT_GT(gap(share, 2, normal), kGap);
+  EXPECT_LT(gap(summed(share, 3), normal), kGap);
+  EXPECT_GT(gap(summed(share, 2), normal), kGap);
 }
 
 TEST(NoiseShare, GaussianSharesStayWithinTheirCostByTheBoundOfKairouzLiuAndSteinke) {
