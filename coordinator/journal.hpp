@@ -21,8 +21,8 @@ class StorageFault : public Error {
 struct Round {
   Bytes request_hash;
   std::vector<BankAnswers> banks;
-  std::vector<Absence> missing;  // The banks that left the job in this round.
   std::vector<Pledge> pledges;   // In the first round of a job with secure aggregation.
+  std::vector<Absence> missing;  // The banks that left the job in this round.
 };
 
 class Journal {

@@ -127,9 +127,9 @@ Html guarantee_section(const Results& results, const TradeOff& trade_off) {
       "removed from it. At {}, seeing all of it moves anyone's odds about that {} by at most {}.",
       unit, label(budget), name_of(results.unit()), odds_factor(budget.epsilon));
   if (total.delta > 0) meaning += html(" This bound has a slack of δ = {:g} in probability.", total.delta);
-  if (trade_off.method.runs.size() > 1 || results.methods.size() > 1) {
-    meaning += html(" For someone who sees every run{}, the budget is {}: {}.", pilot ? ", as the coordinator did" : "",
-                    total.text(), odds_factor(total.epsilon));
+  if (trade_off.method.runs.size() > 1 || results.methods.size() > 1 || !retries_note(results.aggregation).empty()) {
+    meaning += html(" For someone who sees every answer{}, the budget is {}: {}.",
+                    pilot ? ", as the coordinator did" : "", total.text(), odds_factor(total.epsilon));
   }
   const std::vector<Html> covered{
       against_whom(results.aggregation),

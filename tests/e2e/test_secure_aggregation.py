@@ -102,6 +102,7 @@ def test_after_a_drop_out_the_others_answer_afresh_and_pay_again_even_across_a_r
     paid = sum(entry["epsilon"] for entry in answers if entry["fold"] == "train")
     assert paid == pytest.approx(results["cost"]["epsilon"]) and 2 < paid <= 4
     assert results["secure_aggregation"]["retries"] == len(again) and "paid for again" in report
+    assert f"as the coordinator did, the budget is ε = {paid:.5g}" in report
     assert results["runs"][0]["metrics"]["average_precision"] > 0.4
     pilot.verify(east)
 
