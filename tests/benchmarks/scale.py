@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""scale.py [rows|columns|banks...]: time and peak memory of simulate and score as the input grows. It needs 3 GB of disk."""
+"""scale.py [rows|columns|banks...]: time and memory of simulate and score as the input grows. Needs 3 GB of disk."""
 
 import json
 import random
@@ -46,7 +46,7 @@ def run(case: Case, folder: Path) -> None:
     data, out = folder / "rows.csv", folder / "out"
     generate(data, case)
     flags = ["--label", "fraud", "--epsilon", "1", "--repeats", "1", "--banks", str(case.banks), "--out", str(out)]
-    simulate = measure([HANSE, "simulate", str(data), *flags])
+    simulate = measure([HANSE, "simulate", str(data), *flags, "--no-refine"])
     model = out / json.loads((out / "results.json").read_text())["runs"][0]["model"]
     score = measure([HANSE, "score", str(model), str(data)])
     figures = (

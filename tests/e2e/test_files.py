@@ -35,7 +35,7 @@ def save(path, *, names=NAMES, change=lambda row: row, above="", encoding="utf-8
 
 
 def cell(column, change):
-    return lambda row: [change(value) if name == column else value for name, value in zip(NAMES, row)]
+    return lambda row: [change(value) if name == column else value for name, value in zip(NAMES, row, strict=True)]
 
 
 def in_parts(path):

@@ -51,7 +51,7 @@ void expect_read_as(const StoredColumn& column, ColumnKind kind, const char* fir
 }
 
 TEST(Arrow, NumbersOfEveryWidthReadAsTheirDigits) {
-  const auto expect = [](const char* format, auto values, const char* first, const char* second) {
+  const auto expect = [](const char* format, const auto& values, const char* first, const char* second) {
     expect_read_as(stored("x", format, values), ColumnKind::number, first, second);
   };
   expect("c", both<std::int8_t>(-128, 17), "-128", "17");
@@ -83,7 +83,7 @@ TEST(Arrow, FloatsWidenToTheDoubleOfTheirShortestDigits) {
 }
 
 TEST(Arrow, MomentsReadOnTheClockOfTheirZone) {
-  const auto expect = [](const char* format, auto values, const char* first, const char* second) {
+  const auto expect = [](const char* format, const auto& values, const char* first, const char* second) {
     expect_read_as(stored("x", format, values), ColumnKind::timestamp, first, second);
   };
   constexpr int64_t kSummerTime = 1'711'846'800;  // 2024-03-31 01:00 UTC, when Europe's clocks went forward.
