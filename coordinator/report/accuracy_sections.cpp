@@ -10,8 +10,14 @@ namespace {
 constexpr std::string_view kPooled = "Pooled, no privacy";
 constexpr std::string_view kAlone = "A bank alone";
 
-void add_lines(LineChart& plot, const TradeOff& trade_off, const std::string& suffix, int colour) {
-  Line shared{.name = "Shared model" + suffix, .stroke = Stroke::marked, .colour = colour};
+/// A legend cuts long names short, so among several methods each is named by what sets it apart.
+void add_lines(LineChart& plot, const TradeOff& trade_off, bool among_others, int colour) {
+  const Recipe& recipe = trade_off.method.plan.recipe;
+  const std::string suffix = among_others ? fmt::format(": {}", name_of(recipe.model)) : "";
+  Line shared{
+      .name = among_others ? fmt::format("{}, {}", name_of(recipe.model), name_of(recipe.mechanism)) : "Shared model",
+      .stroke = Stroke::marked,
+      .colour = colour};
   for (const Budget& budget : trade_off.budgets) {
     ChartPoint point{.x = budget.epsilon, .y = budget.score(), .hollow = budget.derived()};
     if (const auto& range = budget.pooled.intervals) {
@@ -21,12 +27,13 @@ void add_lines(LineChart& plot, const TradeOff& trade_off, const std::string& su
     if (!std::isnan(point.y)) shared.points.push_back(point);
   }
   plot.lines.push_back(shared);
-  if (!trade_off.alone) return;
+  // A model's mechanisms share its baselines.
+  if (!trade_off.alone || std::ranges::count(plot.lines, std::string(kPooled) + suffix, &Line::name) > 0) return;
   const auto add_level = [&](std::string_view name, double score, Stroke stroke, int own_colour) {
     plot.lines.push_back({.name = std::string(name) + suffix,
                           .points = {{*plot.x.least, score}, {*plot.x.most, score}},
                           .stroke = stroke,
-                          .colour = suffix.empty() ? own_colour : colour});
+                          .colour = among_others ? colour : own_colour});
   };
   add_level(kPooled, trade_off.pooled_score, Stroke::dashed, kGrey);
   add_level(kAlone, trade_off.alone->metrics[kHeadline], Stroke::dotted, 1);
@@ -111,7 +118,7 @@ Html accuracy_section(const std::vector<TradeOff>& trade_offs) {
   int colour = 0;
   for (const TradeOff& trade_off : trade_offs) {
     const std::string name = trade_offs.size() > 1 ? describe(trade_off.method.plan.recipe) : "";
-    add_lines(plot, trade_off, name.empty() ? "" : ": " + name, colour++);
+    add_lines(plot, trade_off, !name.empty(), colour++);
     tables += (name.empty() ? Html() : html("<h3>{}</h3>", name)) + budget_table(trade_off);
   }
   const Metrics& test = trade_offs.front().featured().pooled.metrics;
