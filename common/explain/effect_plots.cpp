@@ -38,22 +38,21 @@ std::string reference_text(const Effect& effect) {
   return fmt::format("{:.12g}", step > 0 ? std::round(value / step) * step : value);
 }
 
-/// All plots share it, so that a weak effect looks weak.
-ChartAxis common_axis(std::span<const Effect> effects) {
-  double least = 0;
-  double most = 0;
-  for (const Effect& effect : effects) {
-    for (const EffectPoint& point : effect.points) {
-      least = std::min({least, point.alone, point.mean});
-      most = std::max({most, point.alone, point.mean});
-    }
+/// It spans at least −1 to 1, so that a weak effect looks weak.
+ChartAxis axis_for(std::span<const EffectPoint> points) {
+  ChartAxis axis{.label = "Change in log-odds", .least = -1, .most = 1};
+  for (const EffectPoint& point : points) {
+    if (std::min(point.alone, point.mean) < -1) axis.least.reset();
+    if (std::max(point.alone, point.mean) > 1) axis.most.reset();
   }
-  return {.label = "Change in log-odds", .least = std::floor(least), .most = std::ceil(most)};
+  return axis;
 }
 
-Html plot(const Effect& effect, const ChartAxis& axis) {
+Html plot(const Effect& effect) {
   const std::vector<EffectPoint> points = points_to_show(effect);
-  BarChart bars{.title = fmt::format("{}, against {}", effect.input, reference_text(effect)), .y = axis, .bars = {{}}};
+  BarChart bars{.title = fmt::format("{}, against {}", effect.input, reference_text(effect)),
+                .y = axis_for(points),
+                .bars = {{}}};
   if (points.size() < effect.points.size()) {
     bars.title += fmt::format(" (the {} strongest of {} levels)", kMostLevelsShown, effect.points.size() - 2);
   }
@@ -66,9 +65,9 @@ Html plot(const Effect& effect, const ChartAxis& axis) {
   return chart(bars);
 }
 
-Html plots(std::span<const Effect> effects, const ChartAxis& axis) {
+Html plots(std::span<const Effect> effects) {
   std::vector<Html> blocks(effects.size());
-  std::ranges::transform(effects, blocks.begin(), [&](const Effect& effect) { return plot(effect, axis); });
+  std::ranges::transform(effects, blocks.begin(), plot);
   return side_by_side(blocks);
 }
 
@@ -81,13 +80,12 @@ Html effect_plots(const Model& model) {
   Html content = paragraph(
       html("Each bar is the change in the log-odds of fraud when one input moves from its reference value to the value "
            "under the bar; +0.7 doubles the odds. The row with every input at its reference value scores {:.2g}. The "
-           "strongest inputs come first.",
+           "strongest inputs come first, and each plot has its own scale.",
            probability(effects.base)));
-  const ChartAxis axis = common_axis(all);
-  content += plots(all.first(std::min(all.size(), kOpenPlots)), axis);
+  content += plots(all.first(std::min(all.size(), kOpenPlots)));
   if (all.size() > kOpenPlots) {
     content += html("<details><summary>{} more</summary>{}</details>", all.size() - kOpenPlots,
-                    plots(all.subspan(kOpenPlots), axis));
+                    plots(all.subspan(kOpenPlots)));
   }
   Html notes =
       "The plots come from the model alone, so they show what it does and not how common each value is: "

@@ -52,7 +52,7 @@ void collect(const Scorer& scorer, bool in_trees, std::vector<Uses>& uses) {
 float roundest(double low, double high, double offset) {
   const double from = low + offset;
   const double to = high + offset;
-  for (int power = 39; power > -46; --power) {
+  for (int power = 38; power > -46; --power) {
     const double step = std::pow(10.0, power);
     const auto value = static_cast<float>(std::ceil(from / step) * step - offset) + 0.0F;  // Never minus zero.
     if (value >= low && value < high && value + offset < to) return value;

@@ -55,7 +55,8 @@ def generate(rows, seed):
 TRAIN = generate(8000, 1)
 UNSEEN = generate(2000, 2)
 UNSEEN.loc[::7, "channel"] = np.resize(
-    [" WEB ", "card   PRESENT", "CAFÉ", "cafe\u0301", "5411.0", "5411.5", "post", "webs", "null", "N/A", "?"], len(UNSEEN[::7])
+    [" WEB ", "card   PRESENT", "CAFÉ", "cafe\u0301", "5411.0", "5411.5", "post", "webs", "null", "N/A", "?"],
+    len(UNSEEN[::7]),
 )
 UNSEEN.loc[::11, "amount"] = np.resize([0, -1e30, 1e30], len(UNSEEN[::11]))
 ROWS = pd.concat([UNSEEN, TRAIN[:2000]], ignore_index=True)  # A tree's cut may be exactly a training row's value.
