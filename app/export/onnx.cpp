@@ -6,6 +6,7 @@
 
 #include "app/export/onnx_inputs.hpp"
 #include "common/base/digest.hpp"
+#include "common/model/score_limits.hpp"
 #include "common/simd/tails.hpp"
 
 namespace hanse {
@@ -139,12 +140,11 @@ class Translation {
   }
 
   Value translate(const Cascade& cascade) {
-    constexpr float kFloor = -30;
-    Value result = apply("Max", log_odds(cascade.parts.back()), number(kFloor));
+    Value result = apply("Max", log_odds(cascade.parts.back()), number(kSurvivorFloor));
     for (std::size_t stage = cascade.cuts.size(); stage-- > 0;) {
       const Value part = log_odds(cascade.parts[stage]);
       const float cut = cascade.cuts[stage];
-      const float band = kFloor - 2 * static_cast<float>(cascade.cuts.size() - stage);
+      const float band = dropped_band(cascade.cuts.size() - stage);
       const Value dropped = apply("Add", number(band), apply("Div", number(1), apply("Sub", number(1 + cut), part)));
       result = apply("Where", apply("Less", part, number(cut)), dropped, result);
     }
@@ -153,9 +153,9 @@ class Translation {
 
   // An operator for each tree, since a runtime may add up the trees of one operator in any order.
   Value translate(const Trees& trees) {
-    constexpr float kLeastShare = 1e-7F;
     const auto columns = [&] {
       std::vector<Value> each;
+      each.reserve(trees.inputs.size() + trees.parts.size());
       for (const std::uint32_t input : trees.inputs) each.push_back(inputs_[input]);
       for (const Scorer& part : trees.parts) each.push_back(log_odds(part));
       return side_by_side(each);

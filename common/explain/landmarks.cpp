@@ -90,8 +90,8 @@ void add_between_cuts(std::vector<float> cuts, double offset, std::vector<float>
   std::erase_if(cuts, [](float cut) { return std::abs(cut) > kMostKnot; });  // These only set missing values apart.
   if (cuts.empty()) return;
   std::ranges::sort(cuts);
-  std::vector<float> chosen;
-  for (std::size_t k = 0; k < kMostCuts; ++k) chosen.push_back(cuts[k * (cuts.size() - 1) / (kMostCuts - 1)]);
+  std::vector<float> chosen(kMostCuts);
+  for (std::size_t k = 0; k < kMostCuts; ++k) chosen[k] = cuts[k * (cuts.size() - 1) / (kMostCuts - 1)];
   chosen.erase(std::ranges::unique(chosen).begin(), chosen.end());
   const std::size_t last = chosen.size() - 1;
   const auto gap = [&](std::size_t k) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/model/score_limits.hpp"
 #include "common/simd/kernels.hpp"
 #include "common/simd/tails.hpp"
 
@@ -61,13 +62,12 @@ void score_block(const Average& average, const Rows& rows, std::span<float> out)
 
 // Survivors keep the last stage's log-odds, down to a floor. Each earlier stage has a band of its own under it.
 void score_block(const Cascade& cascade, const Rows& rows, std::span<float> out) {
-  constexpr float kFloor = -30;
   score(cascade.parts.back(), rows, out);
-  for (float& log_odds : out) log_odds = std::max(log_odds, kFloor);
+  for (float& log_odds : out) log_odds = std::max(log_odds, kSurvivorFloor);
   Block part;
   for (std::size_t stage = cascade.cuts.size(); stage-- > 0;) {
     score(cascade.parts[stage], rows, {part.data(), out.size()});
-    const float band = kFloor - 2 * static_cast<float>(cascade.cuts.size() - stage);
+    const float band = dropped_band(cascade.cuts.size() - stage);
     for (std::size_t i = 0; i < out.size(); ++i) {
       if (part[i] < cascade.cuts[stage]) out[i] = band + 1 / (1 + cascade.cuts[stage] - part[i]);
     }
@@ -75,7 +75,6 @@ void score_block(const Cascade& cascade, const Rows& rows, std::span<float> out)
 }
 
 void score_block(const Trees& trees, const Rows& rows, std::span<float> out) {
-  constexpr float kLeastShare = 1e-7F;
   std::vector<const float*> columns(trees.inputs.size());
   std::ranges::transform(trees.inputs, columns.begin(), [&](std::uint32_t input) { return rows.column(input); });
   std::vector<float> scores(trees.parts.size() * out.size());
