@@ -143,6 +143,9 @@ Html guarantee_section(const Results& results, const TradeOff& trade_off) {
   if (results.aggregation)
     not_covered.emplace_back(
         "Collusion beyond that: with fewer honest banks, the coordinator can see a sum with too little noise.");
+  if (results.aggregation && total.delta > 0)
+    not_covered.emplace_back(
+        "In a masked sum with Gaussian noise, a customer of two banks costs somewhat more than both budgets.");
   if (!by_customer)
     not_covered.emplace_back(
         "A customer with k rows has a budget of k times ε. Name a customer column to protect customers as a whole.");
