@@ -42,9 +42,10 @@ Html first_repeat(const Trials& trials) {
   }
   std::vector<std::vector<Html>> stages;
   for (const auto& [genuine, frauds] : trials[1][0].learned.stages) {
-    stages.push_back({html("{}", stages.size() + 1), html("{:.0f}", genuine), html("{:.0f}", frauds)});
+    stages.push_back({html("{}", stages.size() + 1), display(Metric::rows, genuine), display(Metric::frauds, frauds)});
   }
-  return side_by_side({chart(curves), table({{"Stage"}, {"Genuine validation rows", true}, {"Frauds", true}}, stages)});
+  return side_by_side({chart(curves), paragraph("The validation rows that reach each stage of the cascade.") +
+                                          table({{"Stage"}, {"Genuine rows", true}, {"Frauds", true}}, stages)});
 }
 
 }  // namespace

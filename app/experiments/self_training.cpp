@@ -28,8 +28,8 @@ class SelfTrainingStudy {
 
   Html scarcity(std::span<const ModelKind> models) {
     std::vector<std::vector<Html>> rows;
-    LineChart precision{"Average precision on the validation rows", {"Iteration"}, {"Average precision"}};
-    LineChart balance{"Frauds among the adopted rows", {"Iteration"}, {"Percent"}};
+    LineChart precision{"Average precision on validation rows, without SMOTE", {"Iteration"}, {"Average precision"}};
+    LineChart balance{"Frauds among adopted rows, without SMOTE", {"Iteration"}, {"Percent"}};
     for (const ModelKind model : models) {
       for (const Sampling sampling : {Sampling::none, Sampling::smote}) {
         const Trial base = run({.model = model, .sampling = sampling});
@@ -40,13 +40,13 @@ class SelfTrainingStudy {
         }
         row.push_back(html("{:+.3f}", trial[kShown[0]] - base[kShown[0]]));
         row.push_back(html("{}", trial.learned.kept));
-        row.push_back(html("{:.2f}", trial.seconds));
+        row.push_back(html("{:.3f}", trial.seconds));
         if (sampling == Sampling::none) add_curves(name_of(model), trial.learned, precision, balance);
       }
     }
     std::vector<Heading> headings{{"Classifier"}, {"Sampling"}};
     for (const Metric metric : kShown) headings.push_back({title_of(metric), true});
-    headings.insert(headings.end(), {{"Gain", true}, {"Iteration kept", true}, {"Seconds", true}});
+    headings.insert(headings.end(), {{"Gain in average precision", true}, {"Iteration kept", true}, {"Seconds", true}});
     return section(
         html("{:.0f}% of the labels: {} frauds", 100 * labelled_, std::ranges::count(rows_.labels, Label::fraud)),
         table(headings, rows) + side_by_side({chart(precision), chart(balance)}));
@@ -118,11 +118,9 @@ class SelfTrainingStudy {
 void study_self_training(Study& study, std::span<const ModelKind> models, std::span<const ModelKind> grid_models) {
   SelfTrainingStudy trials(study);
   Html body = paragraph(
-      "Each figure is on the test rows: the supervised model → SelfTrain with its default settings. The thesis picks "
-      "the "
-      "iteration on its test rows, which flatters it. Here validation rows pick it, and iteration 0, the supervised "
-      "model, "
-      "stays unless another beats it by more than chance.");
+      "The tables' figures are on the test rows: the supervised model → SelfTrain with its default settings. The "
+      "thesis picks the iteration on its test rows, which flatters it. Here validation rows pick it, and iteration 0, "
+      "the supervised model, stays unless cross-validation shows that the gain is more than chance.");
   Html grids;
   for (const double labelled : kLabelled) {
     trials.hide_all_but(labelled);

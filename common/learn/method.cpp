@@ -98,6 +98,8 @@ Scorer bag(Trainer& trainer, std::span<const ModelKind> kinds, std::uint32_t und
 
 double best_threshold(ScoreHistogram validation) { return Validation(std::move(validation)).best_threshold(); }
 
+double average_precision(ScoreHistogram validation) { return Validation(std::move(validation)).average_precision(0); }
+
 Adoption adoption_in(std::size_t iteration, const SelfTraining& options) {
   const auto i = static_cast<double>(iteration);
   return {.portion = std::min(1.0, i * options.step),

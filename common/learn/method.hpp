@@ -30,6 +30,7 @@ struct Learned {
 
 /// The probability at which F1 is highest, or a half without frauds.
 double best_threshold(ScoreHistogram validation);
+double average_precision(ScoreHistogram validation);
 
 /// In standard errors of average precision. The best of many iterations is often one ahead by chance.
 inline constexpr double kClearGain = 2;

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "common/learn/method.hpp"
 #include "participant/local/binned.hpp"
+#include "participant/local/folds.hpp"
 
 namespace hanse {
 namespace {
@@ -94,6 +96,41 @@ std::vector<RowSums> resample(const Subsample& sample, std::uint64_t key) {
   return rows;
 }
 
+/// Follows a growing model on the validation rows. Later trees can make it too sure of a few rows, which harms the
+/// likelihood, while they still improve the ranking.
+class EarlyStopping {
+ public:
+  EarlyStopping(const Examples& validation, const Scorer& start)
+      : validation_(validation),
+        log_odds_(scores_of(start, validation.rows())),
+        least_loss_(log_loss(validation, log_odds_)),
+        ranks_(validation.counts()[1] >= kLeastRankedFrauds) {
+    if (ranks_) best_precision_ = precision();
+  }
+
+  /// Whether the model, with these trees added, is about the best so far by either measure.
+  bool accepts(const Scorer& trees) {
+    add_scores(trees, validation_.rows(), log_odds_);
+    const double loss = log_loss(validation_, log_odds_);
+    least_loss_ = std::min(least_loss_, loss);
+    const double now = ranks_ ? precision() : 0;
+    best_precision_ = std::max(best_precision_, now);
+    return loss < least_loss_ + kChance || (ranks_ && now > best_precision_ - kLeastPrecisionLost);
+  }
+
+ private:
+  static constexpr double kLeastRankedFrauds = 100;
+  static constexpr double kLeastPrecisionLost = 0.001;
+
+  double precision() const { return average_precision(exact_histogram(log_odds_, validation_)); }
+
+  Examples validation_;
+  std::vector<float> log_odds_;
+  double least_loss_;
+  bool ranks_;
+  double best_precision_ = 0;
+};
+
 }  // namespace
 
 // Nearly all genuine rows soon have gradients near zero, so every few trees get a subsample of the rows that matter.
@@ -110,8 +147,7 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
   const double rows = rows_for(examples);
   const Growth growth{.depth = boosting.depth, .rate = boosting.rate};
   Trees all = columns;
-  std::vector<float> checked = scores_of({sum}, boosting.validation.rows());
-  double least_loss = log_loss(boosting.validation, checked);
+  EarlyStopping stopping(boosting.validation, {sum});
   int kept = 0;
   for (int done = 0; done < std::min(boosting.trees, kept + kPatience); done += kTreesPerSubsample) {
     if (done > 0) add_scores({columns}, examples.rows(), log_odds);
@@ -121,10 +157,7 @@ Scorer fit_boosted(const Examples& examples, std::span<const Input> inputs, cons
     columns.trees = boost(take_columns(examples, picks, columns), std::move(picked),
                           std::min(kTreesPerSubsample, boosting.trees - done), growth);
     all.trees.insert(all.trees.end(), columns.trees.begin(), columns.trees.end());
-    add_scores({columns}, boosting.validation.rows(), checked);
-    const double loss = log_loss(boosting.validation, checked);
-    least_loss = std::min(least_loss, loss);
-    if (loss < least_loss + kChance || done < boosting.least_trees) kept = static_cast<int>(all.trees.size());
+    if (stopping.accepts({columns}) || done < boosting.least_trees) kept = static_cast<int>(all.trees.size());
   }
   all.trees.resize(kept);
   sum.weights.push_back(1);

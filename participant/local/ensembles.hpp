@@ -13,7 +13,7 @@ struct Boosting {
   int depth = 5;
   double rate = 0.1;
   const Scorer* start = nullptr;  // The trees correct this model, and may split on its score.
-  Examples validation;            // With any rows, only the trees that do not clearly harm their likelihood are kept.
+  Examples validation;            // With any rows, the last trees go if they harm both likelihood and ranking.
 };
 
 /// A Sum whose last part is the trees. The examples hold both classes, here and below.

@@ -57,7 +57,8 @@ struct Precisions {
 };
 
 Precisions precisions_of(const Scorer& scorer, const Examples& examples) {
-  const auto [edges, genuine, fraud, variance] = exact_histogram(scorer, examples);
+  const std::vector<float> log_odds = scores_of(scorer, examples.rows());
+  const auto [edges, genuine, fraud, variance] = exact_histogram(log_odds, examples);
   const auto [all_genuine, all_frauds] = examples.counts();
   // A row in a cell stands above the frauds of that cell and of all lower ones.
   std::vector<double> as_genuine(fraud.size()), as_fraud(fraud.size());
@@ -71,7 +72,6 @@ Precisions precisions_of(const Scorer& scorer, const Examples& examples) {
     rows -= genuine[cell] + fraud[cell];
     frauds -= fraud[cell];
   }
-  const std::vector<float> log_odds = scores_of(scorer, examples.rows());
   for (std::size_t row = 0; row < examples.size(); ++row) {
     const auto cell = std::ranges::upper_bound(edges, log_odds[row]) - edges.begin();
     found.influences[row] =
@@ -98,8 +98,7 @@ Folds::Folds(const Table& table, std::uint64_t seed, int fold) : training(table.
   validation = take(Examples::of(table), held);
 }
 
-ScoreHistogram exact_histogram(const Scorer& scorer, const Examples& examples) {
-  const std::vector<float> log_odds = scores_of(scorer, examples.rows());
+ScoreHistogram exact_histogram(std::span<const float> log_odds, const Examples& examples) {
   std::array<std::vector<float>, 2> classes;
   for (std::size_t row = 0; row < examples.size(); ++row) {
     classes[static_cast<int>(examples.labels[row])].push_back(log_odds[row]);

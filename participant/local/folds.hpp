@@ -18,7 +18,10 @@ struct Folds {
 };
 
 /// Each class's rows by score, with each fraud's score as an edge.
-ScoreHistogram exact_histogram(const Scorer& scorer, const Examples& examples);
+ScoreHistogram exact_histogram(std::span<const float> log_odds, const Examples& examples);
+inline ScoreHistogram exact_histogram(const Scorer& scorer, const Examples& examples) {
+  return exact_histogram(scores_of(scorer, examples.rows()), examples);
+}
 
 /// How far one model's average precision is above another's, over folds that each give both the same rows.
 class Evidence {

@@ -17,20 +17,19 @@ constexpr double kAdoptedStiffness = 8;
 std::vector<Pick> surest(std::span<const float> log_odds, const Adoption& adoption, const Adopted& before) {
   const auto group_of = [&](float value) { return adoption.by_class && value > 0 ? 1 : 0; };
   std::vector<float> sureness(log_odds.size());  // One group fills it from the front, and the other from the back.
-  std::array<std::size_t, 2> sizes{};
-  for (const float value : log_odds) {
-    (group_of(value) == 0 ? sureness[sizes[0]++] : sureness[sureness.size() - ++sizes[1]]) = std::abs(value);
-  }
-  const std::array groups{std::span(sureness).first(sizes[0]), std::span(sureness).last(sizes[1])};
+  auto front = sureness.begin();
+  auto back = sureness.end();
+  for (const float value : log_odds) *(group_of(value) == 0 ? front++ : --back) = std::abs(value);
+  const std::array groups{std::span(sureness.begin(), front), std::span(back, sureness.end())};
   const std::array had{before.genuine + (adoption.by_class ? 0 : before.frauds), adoption.by_class ? before.frauds : 0};
   const auto least = static_cast<float>(logit(adoption.confidence));
   std::array<float, 2> bars{INFINITY, INFINITY};
   std::array<std::ptrdiff_t, 2> ties{};
   for (const int group : {0, 1}) {
-    const auto size = static_cast<double>(sizes[group]);
+    const auto size = static_cast<double>(groups[group].size());
     const double due = std::min(size, std::round(adoption.portion * (had[group] + size) - had[group]));
     if (due < 1) continue;
-    hwy::Sorter()(groups[group].data(), sizes[group], hwy::SortDescending());
+    hwy::Sorter()(groups[group].data(), groups[group].size(), hwy::SortDescending());
     const std::span wanted = groups[group].first(static_cast<std::size_t>(due));
     bars[group] = std::max(wanted.back(), least);
     ties[group] = std::ranges::count(wanted, bars[group]);
