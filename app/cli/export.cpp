@@ -74,7 +74,12 @@ usage::Argument describe(const CLI::Option& option) {
   for (const std::string& name : option.get_lnames()) argument.flags.push_back("--" + name);
   if (option.get_items_expected_max() == 0) return argument;
   const std::string type = option.get_type_name().substr(0, option.get_type_name().find(':'));
-  if (type.find('|') != std::string::npos) argument.choices = CLI::detail::split(type, '|');
+  // Choices are written as a|b|c, in the value's name or in the help.
+  for (const std::string& word : CLI::detail::split(type + " " + argument.help, ' ')) {
+    if (word.size() > 1 && word.find('|') != std::string::npos) {
+      argument.choices = CLI::detail::split(word.substr(0, word.find_first_of(".,;")), '|');
+    }
+  }
   argument.value = argument.flags.empty() ? option.get_name(true) : type.empty() ? "VALUE" : type;
   return argument;
 }

@@ -75,6 +75,7 @@ def test_the_packages_manual_page_and_bash_completion_know_every_command_and_fla
         assert flags - {"--help"} <= set(re.findall(r"--[\w-]+", entries[" ".join(path)]))
         assert not path or path[-1] in completed_by_bash(root, *path[:-1], "")
     assert completed_by_bash(root, "score", "model.json", "--decimal", "=", "") == {"point", "comma"}
+    assert completed_by_bash(root, "simulate", "--mechanism", "") == {"laplace", "gaussian"}
     assert completed_by_bash(root, "score", "") == set()  # Bash then offers files.
 
 

@@ -42,7 +42,8 @@ def page(out):
 
 def test_it_draws_its_charts_without_a_request_or_an_error(page, out):
     inked = page.execute_script(INKED_PIXELS)
-    assert len(inked) == 5 and min(inked) > 2000
+    effects = page.execute_script("return document.querySelectorAll('.effects canvas').length")
+    assert effects > 0 and len(inked) == 4 + effects and min(inked) > 2000
     assert page.get_log("browser") == []
     events = [json.loads(entry["message"])["message"] for entry in page.get_log("performance")]
     urls = {event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"}
