@@ -21,7 +21,5 @@ add_executable(solve peers/solve.cpp)
 target_link_libraries(solve PRIVATE hanse_participant)
 add_executable(account peers/account.cpp)
 target_link_libraries(account PRIVATE hanse_test_support)
-
-
 add_executable(queries spark/queries.cpp)
 target_link_libraries(queries PRIVATE hanse_test_support)

@@ -1,7 +1,6 @@
 #include "participant/cluster/partition.hpp"
 
 #include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <numeric>
@@ -45,8 +44,8 @@ std::vector<std::vector<std::int64_t>> sums_for(const Silo& silo, std::span<cons
 }  // namespace
 
 Packed pack(const Reading& reading, const DataFile& table) {
-  Dataset data = read_dataset({table.path, reading.format, reading.mapping, table.stream}, reading.schema,
-                              {.texts = {own_name(reading, reading.schema.label)}});
+  Dataset data =
+      read_dataset(as_read(reading, table), reading.schema, {.texts = {own_name(reading, reading.schema.label)}});
   Table rows = mature_rows(std::move(data.table), reading.cut_off, reading.today);
   if (rows.size() > kMostRows) {
     fail("{} has {} rows, and a partition may have {}: raise spark.partitions", table.path.string(), rows.size(),
@@ -66,11 +65,9 @@ Packed pack(const Reading& reading, const DataFile& table) {
 Partition::Partition(std::string_view request, std::uint32_t index, std::string_view rows)
     : index_(index), digest_(sha256(rows)), silo_(silo_of(from_wire<Request>(request, "a request"), index, rows)) {}
 
-Bytes Partition::reply_to(std::string_view request, int threads) const {
-  Reply reply{.partition = index_, .digest = digest_, .request = sha256(request)};
-  tbb::task_arena(threads).execute(
-      [&] { reply.sums = sums_for(silo_, from_wire<Request>(request, "a request").tasks); });
-  return to_wire(reply);
+Bytes Partition::reply_to(std::string_view request) const {
+  return to_wire(
+      Reply{index_, digest_, sha256(request), sums_for(silo_, from_wire<Request>(request, "a request").tasks)});
 }
 
 }  // namespace cluster

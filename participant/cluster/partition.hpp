@@ -22,7 +22,7 @@ class Partition {
   Partition(std::string_view request, std::uint32_t index, std::string_view rows);
 
   /// Exact partial sums. All coins come from the request, so a task that is run again gives the same reply.
-  Bytes reply_to(std::string_view request, int threads) const;
+  Bytes reply_to(std::string_view request) const;
 
  private:
   std::uint32_t index_;

@@ -45,15 +45,33 @@ Reading decode_reading(std::string_view bytes) {
   return std::move(instructions.reading);
 }
 
+DataFile as_read(const Reading& reading, DataFile table) {
+  table.format = reading.format;
+  table.format.decimal = reading.format.decimal.value_or(Decimal::point);
+  table.mapping = reading.mapping;
+  return table;
+}
+
+Table read_inputs(const Reading& reading, const DataFile& table, const std::map<std::size_t, std::string>& given) {
+  ReadOptions options{.labels_and_roles = false};
+  for (const auto& [feature, column] : given) options.numbers.push_back(column);
+  Dataset data = read_dataset(as_read(reading, table), reading.schema, options);
+  const auto features = std::span(data.table.inputs).last(reading.schema.features.size());
+  for (auto values = data.numbers.begin(); const auto& [feature, column] : given)
+    std::ranges::transform(*values++, features[feature].begin(),
+                           [](double value) { return static_cast<float>(value); });
+  return std::move(data.table);
+}
+
 const std::string& own_name(const Reading& reading, const std::string& name) {
   const auto& names = reading.mapping.columns;
   const auto own = std::ranges::find(names, match_key(name), [](const auto& entry) { return match_key(entry.first); });
   return own == names.end() ? name : own->second;
 }
 
-std::string find_column(const Reading& reading, std::span<const std::string> columns, const std::string& name) {
-  const auto column = std::ranges::find(columns, match_key(own_name(reading, name)), match_key);
-  if (column == columns.end()) fail("the table has no column '{}'", own_name(reading, name));
+std::string find_column(const std::vector<std::string>& columns, const std::string& name) {
+  const auto column = std::ranges::find(columns, match_key(name), match_key);
+  if (column == columns.end()) fail("the table has no column '{}'", name);
   return *column;
 }
 
@@ -75,18 +93,31 @@ std::vector<std::int64_t> owner_keys(const DataFile& table, const std::string& c
 }
 
 StoredRows look_at(const DataFile& data, Reading& reading) {
-  StoredRows files{.encoding = data.format.encoding, .header = data.format.header};
+  const std::vector<std::string> needed = needed_columns(data, reading.schema, {});
+  RowSource all(data, needed, Passes::one);
+  reading.format = RowDecoder(all, data, reading.schema, {}).format();
+  StoredRows stored{
+      .separator = all.outline().separator, .encoding = data.format.encoding, .header = data.format.header};
   for (const PartFile& part : list_parts(data.path)) {
-    files.parts.push_back(absolute(part.path).lexically_normal());
-    if (!part.keys.empty()) files.base = absolute(data.path).lexically_normal();
+    const DataFile file{part.path, data.format};
+    std::vector<std::string> inside = needed;
+    for (const auto& key : part.keys)
+      std::erase_if(inside, [&](const std::string& name) { return match_key(name) == match_key(key.first); });
+    const RowSource rows(file, inside, Passes::one);
+    const auto& outline = rows.outline();
+    if (outline.title_lines > 0)
+      fail("{} has lines above its header, which Spark cannot skip: remove them", rows.name());
+    if (stored.parts.empty())
+      std::tie(stored.parquet, stored.columns) = std::pair(is_parquet(part.path), outline.columns);
+    if (!std::ranges::equal(outline.columns, stored.columns, {}, match_key, match_key) ||
+        outline.separator != stored.separator || is_parquet(part.path) != stored.parquet) {
+      fail("{} differs from the first part: on Spark, all need one format and the same columns in the same order",
+           rows.name());
+    }
+    stored.parts.push_back(absolute(part.path).lexically_normal());
+    if (!part.keys.empty()) stored.base = absolute(data.path).lexically_normal();
   }
-  files.parquet = is_parquet(files.parts.front());
-  RowSource rows(data, needed_columns(data, reading.schema, {}), Passes::one);
-  if (rows.outline().title_lines > 0)
-    fail("{} has lines above its header, which Spark cannot skip: remove them", rows.name());
-  files.separator = rows.outline().separator;
-  reading.format = RowDecoder(rows, data, reading.schema, {}).format();
-  return files;
+  return stored;
 }
 
 }  // namespace cluster

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,10 +26,17 @@ struct Reading {
 Bytes encode(const Reading& reading);
 Reading decode_reading(std::string_view bytes);
 
+/// The table under the reading's format and mapping. No partition guesses its decimal mark, which is a point unless
+/// set.
+DataFile as_read(const Reading& reading, DataFile table);
+
+/// The model's inputs. A feature that is `given` is taken from that column, and any other from the table's own rows.
+Table read_inputs(const Reading& reading, const DataFile& table, const std::map<std::size_t, std::string>& given);
+
 /// The bank's own name for one of the schema's columns.
 const std::string& own_name(const Reading& reading, const std::string& name);
-/// That name as it stands among `columns`.
-std::string find_column(const Reading& reading, std::span<const std::string> columns, const std::string& name);
+/// The one of `columns` that this name matches.
+std::string find_column(const std::vector<std::string>& columns, const std::string& name);
 /// Those of `columns` that the schema reads.
 std::vector<std::string> columns_read(const Reading& reading, std::vector<std::string> columns);
 
@@ -42,11 +49,13 @@ struct StoredRows {
   std::filesystem::path base;                // Where key=value folders begin. Empty without any.
   bool parquet = false;
   // Of CSV.
+  std::vector<std::string> columns;
   char separator = ',';
   std::string encoding;
   bool header = true;
 };
 
+/// Fails on parts that differ, whose columns a cluster would mix up or leave empty.
 /// Also settles the decimal mark and the date order, so that no partition has to guess them from its own rows.
 StoredRows look_at(const DataFile& data, Reading& reading);
 

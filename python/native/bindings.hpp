@@ -12,5 +12,6 @@ void bind_model(py::module_& module);
 void bind_training(py::module_& module);
 void bind_transactions(py::module_& module);
 void bind_pilot(py::module_& module);
+void bind_spark(py::module_& module);
 
 }  // namespace hanse::python

@@ -12,4 +12,5 @@ PYBIND11_MODULE(_core, module) {
   bind_training(module);
   bind_transactions(module);
   bind_pilot(module);
+  bind_spark(module);
 }

@@ -84,7 +84,7 @@ struct Loop {
     Pinned pinned{.run = [this](const Bytes& request, std::span<const std::uint32_t> asked) {
       std::vector<Bytes> replies;
       for (const std::uint32_t index : asked)
-        replies.insert(replies.begin(), Partition(request, index, partitions[index].rows).reply_to(request, 1));
+        replies.insert(replies.begin(), Partition(request, index, partitions[index].rows).reply_to(request));
       meddle(replies);
       return replies;
     }};
