@@ -38,6 +38,7 @@ def frame_of(spark, rows, partitions=3):
 
 
 def jobs_run(spark):
+    spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
     return max(spark.sparkContext.statusTracker().getJobIdsForGroup(), default=0)
 
 
@@ -83,11 +84,10 @@ def test_workers_keep_the_partitions_that_fit_and_spark_sends_the_others_again(s
     schema, rows = schema_file(tmp_path, id="id"), payments()
     batch = varied_batch(schema, SUMS)
     snapshot = on_spark(frame_of(spark, rows, 1), schema, cache_mb=cache_mb)
-    first = snapshot.exact_sums(batch, COINS)
-    spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
-    before = jobs_run(spark)
-    assert snapshot.exact_sums(batch, COINS) == first
-    spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
+    expected = sums_of(rows, schema, batch)
+    for _ in range(5):  # An executor's idle workers take turns, and each must see the rows once.
+        before = jobs_run(spark)
+        assert snapshot.exact_sums(batch, COINS) == expected
     assert jobs_run(spark) - before == jobs
 
 
