@@ -8,6 +8,7 @@ namespace {
 
 // A private run gives most of its budget to the first fit, which every later one learns from or falls back on.
 constexpr double kSupervisedShare = 0.92;
+constexpr double kMostLikelyGain = 0.5;  // In average precision.
 constexpr int kMostPrivateIterations = 2;
 constexpr double kPrivateRecall = 0.98;  // Noise hides the lowest fraud, so full recall has no cut.
 
@@ -111,10 +112,18 @@ Adoption adoption_in(std::size_t iteration, const SelfTraining& options) {
 Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& options, const Judge& is_real) {
   SelfTraining afforded = options;
   if (trainer.is_private()) afforded.step = 1.0 / std::min(iterations_of(options), kMostPrivateIterations);
-  const int count = trainer.has_unlabelled() ? iterations_of(afforded) : 0;
+  int count = iterations_of(afforded);
+  double unspent = 1;  // Of the validation budget.
+  if (trainer.is_private()) {
+    // Where noise would hide any gain, iterations could only take budget from the supervised model.
+    const double probe = 1.0 / (count + 2);
+    unspent -= probe;
+    if (kClearGain * Validation(trainer.validate({}, probe)).error() > kMostLikelyGain) count = 0;
+  }
+  if (count > 0 && !trainer.has_unlabelled()) count = 0;
   const double share = (1 - kSupervisedShare) / std::max(count, 1);
   Scorer teacher = trainer.fit({.model = model, .share = count > 0 ? kSupervisedShare : 1});
-  const Validation supervised(trainer.validate(teacher, 1.0 / (count + 1)));
+  const Validation supervised(trainer.validate(teacher, unspent / (count + 1)));
   const double frauds = supervised.from(0).frauds;
   Learned learned{teacher, supervised.best_threshold(), {{.average_precision = supervised.average_precision(frauds)}}};
   std::vector<Iteration>& iterations = learned.iterations;
@@ -128,7 +137,7 @@ Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& option
       continue;
     }
     teacher = trainer.fit({.model = model, .share = 0.9 * share});
-    const Validation validation(trainer.validate(teacher, 1.0 / (count + 1)));
+    const Validation validation(trainer.validate(teacher, unspent / (count + 1)));
     iterations.push_back({adopted, validation.average_precision(frauds)});
     if (iterations.back().average_precision <= iterations[best.kept].average_precision) continue;
     best = {.scorer = teacher, .threshold = validation.best_threshold(), .kept = static_cast<std::size_t>(i)};

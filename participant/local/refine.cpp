@@ -12,7 +12,7 @@ namespace {
 constexpr double kStiffness = 10;     // A linear correction is held near zero, where the shared model is.
 constexpr double kFraudsPerTree = 8;  // A few validation frauds cannot show that more correcting trees are noise.
 constexpr float kUsualShare = 0.25F;  // Of the bank's own trees.
-constexpr int kCorrectionDepth = 2;   // Deeper corrections spoil a good start at a small bank.
+constexpr int kShallow = 2;
 constexpr std::size_t kMostRefitted = 500'000;  // Past this many rows, the validation rows add too little to fit again.
 
 /// A weighted sum of two models. It takes over the parts of one that is a sum itself, which keeps the model shallow.
@@ -48,15 +48,21 @@ class Refiner : public LocalTrainer {
 
   Scorer fit(const Lesson& lesson) override { return refined(examples(), lesson.model, validation()); }
 
-  /// Validation rows set the numbers of trees and the blend. Without any, those of the last call hold.
+  /// Validation rows set the trees' number and depth and the blend. Without any, those of the last call hold.
   Scorer refined(const Examples& examples, ModelKind correction, const Examples& checks) {
     Scorer start = with_linear_correction(at_true_rate(start_->scorer, examples), examples);
     if (correction == ModelKind::logistic) return start;
     const std::vector<Input> inputs = start_->schema.inputs();
-    const auto most = static_cast<int>(std::ranges::min(examples.counts()) / kFraudsPerTree);
-    const Boosting mending{std::min(mending_trees_, most), 0, kCorrectionDepth, Boosting{}.rate, &start, checks};
-    const Scorer mended = fit_boosted(examples, inputs, mending, seed_);
     alone_ = fit_boosted(examples, inputs, {.trees = own_trees_, .validation = checks}, seed_);
+    const auto loss = [&](const Scorer& scorer) { return log_loss(checks, scores_of(scorer, checks.rows())); };
+    if (checks.size() > 0) outdone_ = loss(*alone_) + 2 * kChance < loss(start);
+    Boosting mending{.trees = mending_trees_, .least_trees = 0, .start = &start, .validation = checks};
+    // Unless the bank's own trees show that the start misses much, a large correction would spoil it.
+    if (!outdone_) {
+      mending.depth = kShallow;
+      mending.trees = std::min(mending.trees, static_cast<int>(std::ranges::min(examples.counts()) / kFraudsPerTree));
+    }
+    const Scorer mended = fit_boosted(examples, inputs, mending, seed_);
     mending_trees_ = count_trees(mended);
     own_trees_ = count_trees(*alone_);
     if (checks.size() > 0) share_ = choose_share(mended, *alone_, checks);
@@ -77,6 +83,7 @@ class Refiner : public LocalTrainer {
   std::uint64_t seed_;
   int mending_trees_ = Boosting{}.trees;
   int own_trees_ = Boosting{}.trees;
+  bool outdone_ = false;
   float share_ = kUsualShare;
   std::optional<Scorer> alone_;
 };

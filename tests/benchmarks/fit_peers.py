@@ -74,19 +74,40 @@ class Case:
         self.files = [folder / f"{name}-{part}.csv" for part in ("train", "test")]
 
     @cached_property
-    def matrices(self) -> list[tuple[Any, Any]]:
+    def frames(self) -> list[tuple[Any, Any]]:
         roles = dict(zip(self.flags[::2], self.flags[1::2], strict=True))
         label, positive = roles["--label"], roles.get("--positive", "1")
         unused = [*roles.get("--ignore", "").split(","), "Unnamed: 0"]
         separator = ";" if self.name == "marketing" else ","
         frames = [pd.read_csv(file, sep=separator, usecols=lambda column: column not in unused) for file in self.files]
-        labels = [frame.pop(label).isin([positive, 1]).to_numpy() for frame in frames]
-        train, test = (pd.get_dummies(frame, dtype=float) for frame in frames)
+        return [(frame.drop(columns=label), frame[label].isin([positive, 1]).to_numpy()) for frame in frames]
+
+    @cached_property
+    def matrices(self) -> list[tuple[Any, Any]]:
+        train, test = (pd.get_dummies(frame, dtype=float) for frame, _ in self.frames)
         mean, deviation = train.mean(), train.std()
         return [
             (((frame.reindex(columns=train.columns, fill_value=0) - mean) / deviation).fillna(0).to_numpy(), y)
-            for frame, y in zip((train, test), labels, strict=True)
+            for frame, (_, y) in zip((train, test), self.frames, strict=True)
         ]
+
+    def coefficients(self) -> None:
+        """The numbers' logistic coefficients at the same ridge, which is 0.01 on a number and 1 on a level."""
+        frame, y = self.frames[0]
+        numbers = frame.select_dtypes("number")
+        x = ((numbers - numbers.mean()) / numbers.std(ddof=0)).fillna(0)
+        for name in frame.columns.difference(numbers.columns):
+            x = x.join(pd.get_dummies(frame[name], prefix=name, dtype=float) / 10)
+        peer = LogisticRegression(C=100, solver="newton-cholesky", tol=1e-10).fit(x, y)
+        expected = pd.Series(peer.coef_[0], x.columns)[numbers.columns] / numbers.std(ddof=0)
+        with tempfile.TemporaryDirectory() as out:
+            subprocess.check_output([HANSE, "fit", self.files[0], *self.flags, "--plain", "--out", out])
+            found = pd.DataFrame(json.loads(Path(out, "fit.json").read_text())["coefficients"]).set_index("name")
+        found = found.loc[numbers.columns]
+        gap = ((found["value"] - expected).abs() / found["standard_error"]).max()
+        print(
+            f"{self.name:<10}coefficients differ from scikit-learn's by at most {gap:.4f} standard errors", flush=True
+        )
 
     def fit(self, who: str, flags: list[str], part: str, scale: float = 1) -> Result:
         with tempfile.TemporaryDirectory() as out:
@@ -166,7 +187,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sets", default=",".join(FLAGS))
-    parser.add_argument("--methods", default=",".join([*PEERS, "smote", "mvc", "mmse"]), help="also self-MODEL")
+    parser.add_argument(
+        "--methods", default=",".join([*PEERS, "smote", "mvc", "mmse"]), help="also self-MODEL and coefficients"
+    )
     parser.add_argument("--speed", action="store_true")
     parser.add_argument("--sides", default="peers,hanse")
     arguments = parser.parse_args()
@@ -174,7 +197,10 @@ def main() -> None:
     for name, methods in cases.items():
         case = Case(arguments.folder, name)
         for method in methods:
-            case.compare(method, arguments.sides.split(","))
+            if method == "coefficients":
+                case.coefficients()
+            else:
+                case.compare(method, arguments.sides.split(","))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@
 #include "participant/local/ensembles.hpp"
 #include "participant/local/folds.hpp"
 #include "participant/local/sampling.hpp"
+#include "tests/support/banks.hpp"
 #include "tests/support/tables.hpp"
 
 namespace hanse {
@@ -135,6 +136,19 @@ TEST(Folds, KeepCopiesTogetherButDivideRowsThatAreMerelyCommon) {
   }
   EXPECT_NEAR(held, 120, 40);
   for (const auto& [value, share] : held_shares(coarse)) EXPECT_NEAR(share, 0.2, 0.06);
+}
+
+TEST(SelfTrain, InAFederationSpendsOnIterationsOnlyWhereAGainCouldShowThroughTheNoise) {
+  Table table = testing::small_table(90'000);
+  std::fill_n(table.labels.begin(), 40'000, Label::unlabelled);
+  const auto iterates = [&](double epsilon) {
+    testing::Banks banks(testing::small_schema(), table, 3);
+    run_sweep({.schema = testing::small_schema(), .plan = {{.self_train = true}, {epsilon}}}, banks, {});
+    return std::ranges::any_of(banks.asked,
+                               [](const Query& query) { return query.selection.pseudo_labels.has_value(); });
+  };
+  EXPECT_TRUE(iterates(8));
+  EXPECT_FALSE(iterates(0.05));
 }
 
 TEST(Evidence, BetweenEquallyGoodModelsHasUnitVariance) {
