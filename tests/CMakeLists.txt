@@ -17,6 +17,8 @@ foreach(suite ${suites})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 600)
 endforeach()
 
+add_subdirectory(races EXCLUDE_FROM_ALL)
+
 add_executable(solve peers/solve.cpp)
 target_link_libraries(solve PRIVATE hanse_participant)
 add_executable(account peers/account.cpp)

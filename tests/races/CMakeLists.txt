@@ -1,0 +1,16 @@
+# net_races: the network's unit tests under the thread sanitizer.
+# Only the tests and the sources whose state is shared between threads are built again. The linker takes the rest, such
+# as the learners and the kernels, from the ordinary libraries.
+set(shared
+  tests/unit/net/* common/net/* common/crypto/credentials app/loopback
+  coordinator/bank_file coordinator/barrier coordinator/federation coordinator/journal coordinator/roster
+  coordinator/server coordinator/sweep participant/gate participant/participant)
+list(TRANSFORM shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
+file(GLOB sources CONFIGURE_DEPENDS ${shared})
+
+add_executable(net_races sanitizer.cpp ${sources})
+target_link_libraries(net_races PRIVATE hanse_test_support)
+# g++ warns of the fences in Asio, which the sanitizer does not model.
+target_compile_options(net_races PRIVATE -fsanitize=thread -g1 -Wno-tsan)
+target_link_options(net_races PRIVATE -fsanitize=thread)
+set_target_properties(net_races PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # The linter sees each source once.
