@@ -48,8 +48,10 @@ class ClusterRows : public RemoteRows {
       auto entry = open.begin();
       for (ExactSum& sum : sums) {
         std::optional<ExactSum> answer = entry->second ? entry->second->advance(sum) : std::move(sum);
-        if (answer) answers[entry->first] = *std::move(answer);
-        entry = answer ? open.erase(entry) : std::next(entry);
+        const auto asked = entry++;
+        if (!answer) continue;
+        answers[asked->first] = *std::move(answer);
+        open.erase(asked);
       }
     }
     return answers;
@@ -138,7 +140,7 @@ Loaded take_snapshot(const Reading& reading, Pinned pinned, FoldRule rule, const
   const Bytes digest =
       folds_by_position(reading.schema) ? total.digest : fmt::format("{} {}", total.rows, total.hashes);
   audit::DataLoaded entry = identify(reading.schema, digest, provenance, rule);
-  std::string description = fmt::format("{} rows are in use\n{} are frauds, in {} partitions", total.rows, total.frauds,
+  std::string description = fmt::format("{} rows are in use\n{} are frauds. Partitions: {}", total.rows, total.frauds,
                                         pinned.summaries.size());
   const auto rows =
       std::make_shared<ClusterRows>(Request{encode(reading), std::move(rule)}, std::move(summaries), std::move(pinned));

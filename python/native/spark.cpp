@@ -73,6 +73,7 @@ Reading reading_of(Schema schema, const std::optional<Path>& settings) {
 /// Each feature's name, and the column whose other rows it reads, if any.
 std::vector<std::pair<std::string, std::string>> features_of(const Reading& reading) {
   std::vector<std::pair<std::string, std::string>> features;
+  features.reserve(reading.schema.features.size());
   for (const Behaviour& each : reading.schema.features)
     features.emplace_back(each.name, !each.reads_other_rows() ? ""
                                      : each.by.empty()        ? reading.schema.customer

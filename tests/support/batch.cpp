@@ -30,6 +30,8 @@ std::vector<Query> varied_batch(const Schema& schema) {
   };
   add({}, Histogram{.axes = axes, .scorer = scorer});
   add(by_importance, Histogram{.axes = axes, .scorer = scorer, .residuals = true});
+  const Tree stump{{.left = 1, .column = 0, .value = 0.5F}, {.value = 0}, {.value = 1}};
+  add({}, Histogram{.axes = axes, .scorer = scorer, .parts = {scorer}, .tree = stump});
   add(by_rate, Moments{.design = design, .products = true, .clip = 8});
   add(by_importance, Gradient{.design = design, .scorer = scorer, .clip = 2});
   add({}, Gradient{.design = design, .scorer = scorer, .curvature = true, .clip = 2});

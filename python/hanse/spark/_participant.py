@@ -48,7 +48,9 @@ def check_participant(config: File, spark: SparkSession | None = None) -> list[F
 class _Driver:
     def __init__(self, config: File, spark: SparkSession | None) -> None:
         self.bank = _native.Bank(config)
-        self.spark = spark or SparkSession.builder.appName("hanse participant").getOrCreate()
+        # Spark would draw its progress bars among the lines of the log.
+        quiet = SparkSession.builder.config("spark.ui.showConsoleProgress", False)
+        self.spark = spark or quiet.appName("hanse participant").getOrCreate()
         self.tag = f"hanse-{uuid.uuid4().hex}"
         if not self.bank.settings.trusted_network:
             require_encryption(self.spark.sparkContext.getConf())
