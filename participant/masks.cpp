@@ -80,7 +80,10 @@ Masks MaskKeys::masks(const std::string& job, const Masking& masking) {
       check(job, peer);
       agreed[peer.bank] = {peer, own.agree(peer.key)};
     }
-    masks.pairs_.push_back({sha256(agreed.at(peer.bank).secret + binding), name < peer.bank});
+    // A peer can sign another's public key. Without the names, their two masks would be equal, and could cancel.
+    const auto [first, second] = std::minmax(name, peer.bank);
+    const Bytes seed = sha256(fmt::format("{}{}{}\n{}", agreed.at(peer.bank).secret, binding, first, second));
+    masks.pairs_.push_back({seed, name < peer.bank});
   }
   return masks;
 }

@@ -146,6 +146,15 @@ TEST_F(MaskingBanks, MasksBindTheQueryTheRosterTheAttemptAndTheShares) {
   EXPECT_NE(pair_mask(with({0, 1, 2}), "one"), pair_mask(with({0, 1}), "one") + pair_mask(with({0, 2}), "one"));
 }
 
+TEST_F(MaskingBanks, StayMaskedWhereAPinnedBankSignsAnothersKey) {
+  Masking masking{.roster = {masking_.roster.begin(), masking_.roster.begin() + 3}, .honest = 2};
+  MaskKey& copy = masking.roster[2];
+  copy.key = masking.roster[0].key;
+  copy.signature = settings_[2].keyring->current()->key.sign(copy.statement("job"));
+  const auto sent = answer(1, count(0), masking).values;
+  EXPECT_GT(std::abs(static_cast<double>(sent[0]) * shape_of(count(0)).step), 1e5);
+}
+
 TEST_F(MaskingBanks, TheLogHoldsWhatWasSentAndEachBitOfThatIsACoin) {
   const Answer sent = answer(1, empty_cells(0, to_epsilon(1)), masking_);
   std::array<int, 64> ones{};
