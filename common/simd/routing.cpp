@@ -51,6 +51,31 @@ void AddLeaves(std::span<const Fork> forks, const float* values, std::span<float
   route<1>(hn::CappedTag<float, 1>(), forks, values, sums, done);
 }
 
+void ToSteps(std::span<const float> numbers, float step, std::int8_t* steps) {
+  const auto convert = [&](auto tag, std::size_t i) HWY_ATTR {
+    const hn::Rebind<std::int8_t, decltype(tag)> bytes;
+    for (; i + hn::Lanes(tag) <= numbers.size(); i += hn::Lanes(tag)) {
+      const auto scaled = hn::Mul(hn::LoadU(tag, numbers.data() + i), hn::Set(tag, 1 / step));
+      const auto bounded = hn::Min(hn::Max(scaled, hn::Set(tag, -127)), hn::Set(tag, 127));
+      hn::StoreU(hn::DemoteTo(bytes, hn::NearestInt(bounded)), bytes, steps + i);
+    }
+    return i;
+  };
+  convert(hn::CappedTag<float, 1>(), convert(hn::CappedTag<float, 16>(), 0));
+}
+
+void FromSteps(const std::int8_t* steps, float step, std::span<float> numbers) {
+  const auto convert = [&](auto tag, std::size_t i) HWY_ATTR {
+    const hn::Rebind<std::int8_t, decltype(tag)> bytes;
+    for (; i + hn::Lanes(tag) <= numbers.size(); i += hn::Lanes(tag)) {
+      const auto whole = hn::PromoteTo(hn::RebindToSigned<decltype(tag)>(), hn::LoadU(bytes, steps + i));
+      hn::StoreU(hn::Mul(hn::ConvertTo(tag, whole), hn::Set(tag, step)), tag, numbers.data() + i);
+    }
+    return i;
+  };
+  convert(hn::CappedTag<float, 1>(), convert(hn::CappedTag<float, 16>(), 0));
+}
+
 }  // namespace hanse::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -58,6 +83,16 @@ HWY_AFTER_NAMESPACE();
 namespace hanse::simd {
 
 HWY_EXPORT(AddLeaves);
+HWY_EXPORT(ToSteps);
+HWY_EXPORT(FromSteps);
+
+void to_steps(std::span<const float> numbers, float step, std::int8_t* steps) {
+  HWY_DYNAMIC_DISPATCH(ToSteps)(numbers, step, steps);
+}
+
+void from_steps(const std::int8_t* steps, float step, std::span<float> numbers) {
+  HWY_DYNAMIC_DISPATCH(FromSteps)(steps, step, numbers);
+}
 
 void add_leaves(std::span<const Fork> forks, const float* values, std::span<float> sums) {
   HWY_DYNAMIC_DISPATCH(AddLeaves)(forks, values, sums);

@@ -1,4 +1,4 @@
-// Sends rows down a small tree in vector instructions.
+// What boosting does to every row, in vector instructions: small trees, and scores kept in a byte.
 #pragma once
 
 #include <cstdint>
@@ -17,5 +17,9 @@ struct Fork {
 
 /// Starts each row at node 0, applies the forks in order, and adds the value of the node where it ends.
 void add_leaves(std::span<const Fork> forks, const float* values, std::span<float> sums);
+
+/// The nearest whole number of steps, from −127 to 127.
+void to_steps(std::span<const float> numbers, float step, std::int8_t* steps);
+void from_steps(const std::int8_t* steps, float step, std::span<float> numbers);
 
 }  // namespace hanse::simd

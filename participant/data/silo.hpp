@@ -8,6 +8,7 @@
 #include "common/base/digest.hpp"
 #include "common/model/schema.hpp"
 #include "common/privacy/fold.hpp"
+#include "participant/data/score_memo.hpp"
 #include "participant/data/table.hpp"
 
 namespace hanse {
@@ -22,6 +23,7 @@ struct FoldRule {
 struct FoldRows {
   Table table;                        // A customer's rows are adjacent.
   std::vector<std::uint32_t> tokens;  // Secret and independent, one a row. A row's coins come from its token alone.
+  std::shared_ptr<ScoreMemo> memo = std::make_shared<ScoreMemo>();
 };
 
 class RemoteRows;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/simd/routing.hpp"
+
 namespace hanse {
 namespace {
 
@@ -59,6 +61,15 @@ const Label* Sample::relabel(const Selection& selection, const Rows& rows) {
   return relabelled_.data();
 }
 
+void Sample::recall(const Stretch& stretch) {
+  const std::span scores(room_for(all_log_odds_, stretch.count), stretch.count);
+  if (stretch.rough[0] == ScoreMemo::kUnknown) {
+    score(*pilot_, table_->rows().slice(first_, stretch.count), scores);
+    simd::to_steps(scores, ScoreMemo::kStep, stretch.rough);
+  }
+  simd::from_steps(stretch.rough, ScoreMemo::kStep, scores);
+}
+
 void Sample::draw(const Stretch& stretch, const Selection& selection, const Scorer* pilot, std::uint64_t coin_key,
                   const std::function<void()>& visit) {
   table_ = &stretch.fold->table;
@@ -70,12 +81,15 @@ void Sample::draw(const Stretch& stretch, const Selection& selection, const Scor
                   .rates = selection.rates,
                   .tokens = std::span(stretch.fold->tokens).subspan(first_, stretch.count),
                   .labels = reinterpret_cast<const std::int8_t*>(labels_)};
-  if (scored_) {
+  if (stretch.rough != nullptr) {
+    recall(stretch);
+    scored_ = false;
+  } else if (scored_) {
     score(*pilot, table_->rows().slice(first_, stretch.count), {room_for(all_log_odds_, stretch.count), stretch.count});
   }
   if (selection.importance) {
     toss.log_odds = all_log_odds_.data();
-    toss.gain = selection.importance->cap / selection.importance->tau;
+    toss.gain = selection.importance->cap / selection.importance->tau * (scored_ ? 1 : std::exp(ScoreMemo::kStep));
   }
   const std::size_t kept = simd::toss(toss, room_for(all_positions_, stretch.count + simd::kSlack),
                                       room_for(all_coins_, stretch.count + simd::kSlack));
@@ -90,6 +104,7 @@ void Sample::draw(const Stretch& stretch, const Selection& selection, const Scor
     positions_ = positions_.first(std::min(passed, last_unit + kMostUnitRows));
     coins_ = {all_coins_.data() + done, size()};
     for (auto& input : inputs_) input.clear();
+    log_odds_.clear();
     visit();
   }
 }
@@ -111,6 +126,7 @@ Rows Sample::rows() {
 }
 
 std::span<const float> Sample::log_odds() {
+  if (!log_odds_.empty()) return log_odds_;  // The timing blur allows for one scoring, however many axes read it.
   if (scored_) {
     pick(all_log_odds_.data(), positions_, log_odds_);
   } else {

@@ -16,6 +16,7 @@ struct Stretch {
   const FoldRows* fold = nullptr;
   std::size_t first = 0;
   std::size_t count = 0;
+  std::int8_t* rough = nullptr;  // If the pilot's scores are worth remembering, its part of the fold's ScoreMemo.
 };
 
 /// The first row at or after `row` that begins a unit.
@@ -60,6 +61,9 @@ class Sample {
   std::uint64_t customer(std::size_t i) const { return table_->customers[first_ + positions_[i]]; }
   /// The stretch's labels after pseudo-labelling, with none for a row that a sieve drops.
   const Label* relabel(const Selection& selection, const Rows& rows);
+
+  /// Fills all_log_odds_ to within half of ScoreMemo::kStep.
+  void recall(const Stretch& stretch);
 
   const Label* labels_ = nullptr;  // Of the stretch.
   std::vector<Label> relabelled_;

@@ -54,6 +54,24 @@ Sums merged(Sums left, const Sums& right) {
   return left;
 }
 
+/// Moves into `kept` the rough scores that these questions use, and says where each one's are.
+std::vector<std::int8_t*> rough_scores(const FoldRows& rows, Fold fold, std::span<const Question> questions,
+                                       ScoreMemo::Scores& kept) {
+  ScoreMemo::Scores last = rows.memo->exchange({});
+  std::vector<std::int8_t*> places(questions.size());
+  for (std::size_t q = 0; q < questions.size() && kept.size() < ScoreMemo::kMostScorers; ++q) {
+    const Query& query = *questions[q].query;
+    const auto* histogram = std::get_if<Histogram>(&query.body);
+    // The rows that are ruled out decide which of a customer's are read, so those are ruled out exactly.
+    if (query.fold != fold || histogram == nullptr || !query.selection.importance || !rows.table.customers.empty())
+      continue;
+    const Bytes key = sha256(encode({.body = Histogram{.scorer = histogram->scorer}}));
+    kept.insert(last.extract(key));
+    places[q] = kept.try_emplace(key, rows.table.size(), ScoreMemo::kUnknown).first->second.data();
+  }
+  return places;
+}
+
 // The tasks and the order of merging depend on the number of rows alone, so unbounded sums are repeatable too.
 Sums sum_fold(const Silo& silo, Fold fold, std::span<const Question> questions, bool bounded) {
   const auto is_asked = [&](const Question& q) {
@@ -62,19 +80,24 @@ Sums sum_fold(const Silo& silo, Fold fold, std::span<const Question> questions, 
   const FoldRows& rows = silo.fold(fold);
   const std::size_t size = std::ranges::any_of(questions, is_asked) ? rows.table.size() : 0;
   const std::size_t stride = std::max<std::size_t>(2048, kStretchBytes / (4 * rows.table.inputs.size() + 16));
-  return tbb::parallel_deterministic_reduce(
+  ScoreMemo::Scores kept;
+  const std::vector<std::int8_t*> rough = rough_scores(rows, fold, questions, kept);
+  Sums all = tbb::parallel_deterministic_reduce(
       tbb::blocked_range<std::size_t>(0, size, std::max<std::size_t>(2048, size / kTasks + 1)), Sums(questions.size()),
       [&](const tbb::blocked_range<std::size_t>& range, Sums sums) {
         const std::size_t last = unit_boundary(rows.table, range.end());
         for (std::size_t first = unit_boundary(rows.table, range.begin()), end = 0; first < last; first = end) {
           end = unit_boundary(rows.table, std::min(last, first + stride));
           for (std::size_t q = 0; q < questions.size(); ++q) {
-            if (is_asked(questions[q])) add_stretch({&rows, first, end - first}, questions[q], bounded, sums[q]);
+            const Stretch stretch{&rows, first, end - first, rough[q] != nullptr ? rough[q] + first : nullptr};
+            if (is_asked(questions[q])) add_stretch(stretch, questions[q], bounded, sums[q]);
           }
         }
         return sums;
       },
       merged);
+  rows.memo->exchange(std::move(kept));
+  return all;
 }
 
 Sums sum_all(const Silo& silo, std::span<const Question> questions, bool bounded) {

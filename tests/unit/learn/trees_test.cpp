@@ -86,6 +86,21 @@ TEST(Residuals, KeepTheirSumUnderOptimalSubsampling) {
   EXPECT_DOUBLE_EQ(sums[1][2], sums[0][2]);
 }
 
+TEST(Residuals, AreTheSameWhetherOrNotTheirScoresAreRemembered) {
+  const Silo silo(small_schema(), small_table(30'011), {.key = "key", .validation = 0, .test = 0});
+  std::vector<Query> queries;
+  for (int k = 0; k < 40; ++k) {  // More than a bank remembers.
+    const Scorer scorer{Additive{-4 - 0.01F * static_cast<float>(k), {{0, {-10, 10}, {-40, 40}}}}};
+    queries.push_back({.cost = kLeastEpsilon,
+                       .selection = {.importance = Importance{.tau = 0.25}},
+                       .body = Histogram{.axes = {{1, {40}}}, .scorer = scorer, .residuals = true}});
+  }
+  std::vector<Question> questions(queries.size());
+  std::ranges::transform(queries, questions.begin(), [](const Query& query) { return Question{&query, 7}; });
+  const auto exact = bounded_sums(silo, questions).back().values;
+  for (int pass = 0; pass < 2; ++pass) EXPECT_EQ(bounded_sums(silo, std::span(questions).last(1))[0].values, exact);
+}
+
 TEST(PrivateTrees, FindWhatNoAdditiveModelCan) {
   const Table train = crossed_table(150'000, 1);
   const Table test = crossed_table(50'000, 2);
