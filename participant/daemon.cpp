@@ -50,7 +50,8 @@ Loaded read_edition(const ParticipantSettings& settings, const Supplier& supplie
                     FoldRule rule) {
   std::string unit_columns;
   for (const std::string& column : {settings.schema.id, settings.schema.customer}) {
-    const auto mapped = settings.data.mapping.columns.find(column);
+    const auto mapped = std::ranges::find(settings.data.mapping.columns, match_key(column),
+                                          [](const auto& names) { return match_key(names.first); });
     unit_columns += (mapped == settings.data.mapping.columns.end() ? column : mapped->second) + ",";
   }
   const auto stamp = fmt::format("{} {} {}", edition.stamp, edition.today, settings.cut_off.until.value_or(0));

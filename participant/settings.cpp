@@ -41,6 +41,9 @@ ParticipantSettings load_participant_settings(const std::filesystem::path& path)
   settings.ledger = {.folder = ledger.require<Path>("folder"),
                      .policy = read_policy(file.table("policy")),
                      .keyring = settings.member.keyring};
+  // Each step of a fit is a Spark job, so one row could move a reply by more than the timing blur hides.
+  if (spark && !file.table("policy").find<std::vector<QueryKind>>("queries"))
+    std::erase(settings.ledger.policy.queries, QueryKind::local_fit);
   ledger.read("anchor", settings.ledger.anchor);
   ledger.read("validation", settings.folds.validation);
   ledger.read("test", settings.folds.test);

@@ -35,7 +35,8 @@ def data_finding(bank, spark):
 
 def test_jobs_with_a_spark_bank_beside_ordinary_daemons_finish_and_its_log_verifies(pilot, spark):
     pilot.start_coordinator()
-    east, north, south = (pilot.bank(name) for name in ["east", "north", "south"])
+    east, north = pilot.bank("east"), pilot.bank("north")
+    south = pilot.bank("south", {"policy.queries": ["moments", "gradient", "histogram", "local_fit"]})
     east.start()
     north.start()
     with running(south, spark):
