@@ -16,7 +16,7 @@ std::vector<BankScores> evaluate(Inquiry& inquiry, const Trained& trained) {
                                          inquiry.deviation(1, {}, Fold::test));
   const auto threshold = static_cast<float>(std::clamp(logit(trained.threshold), -80.0, 80.0));
   *std::ranges::min_element(edges, {}, [&](float edge) { return std::abs(edge - threshold); }) = threshold;
-  const Estimate answer = inquiry.ask(score_query(trained.scorer, edges, Fold::test, Purpose::evaluation), 1);
+  const Estimate answer = ask_scores(inquiry, score_query(trained.scorer, edges, Fold::test, Purpose::evaluation), 1);
   std::vector<BankScores> scores;
   scores.reserve(answer.by_bank.size());
   for (const auto& counts : answer.by_bank) {
@@ -96,6 +96,7 @@ SweepOutcome run_sweep(const Sweep& sweep, Consortium& banks, const std::functio
   for (RunOutcome& run : outcome.runs) complete(run, allotment, rounds);
   outcome.spending = rounds.spending();
   outcome.aggregation = rounds.aggregation();
+  for (RunOutcome& run : outcome.runs) run.model.guarantee->honest = outcome.aggregation.value_or(Aggregation{}).honest;
   state.runs_done = state.runs;
   if (progress) progress(state);
   return outcome;

@@ -69,7 +69,7 @@ Html participants_section(const Model& model, const Audit& audit, const std::opt
   return section("Participants", content);
 }
 
-Html guarantee_section(const Model& model, const Audit& audit, const std::optional<Run>& run) {
+Html guarantee_section(const Model& model, const std::optional<Run>& run) {
   if (!model.guarantee) {
     return section("Privacy guarantee", paragraph("None. The model holds exact statistics of the rows that it was "
                                                   "fitted on, so guard it as you guard those rows."));
@@ -84,16 +84,15 @@ Html guarantee_section(const Model& model, const Audit& audit, const std::option
       html("Adding or removing one {} at a bank changes the odds of this model by a factor of at most "
            "e<sup>{:g}</sup>{}.",
            unit, guarantee.epsilon, guarantee.delta > 0 ? ", apart from a chance of δ" : ""),
-      "Other runs and other jobs cost more. Each bank's audit log has its total.",
+      "This ε is the coordinator's statement of one run. Other runs and other jobs cost more, and only the totals in "
+      "a bank's audit log are that bank's own record.",
       "It covers the columns as each bank supplied them. A customer of two banks is counted at each."};
   if (run && run->derived) terms.emplace_back("Its training answers are a larger budget's, with more noise added.");
-  if (!run && audit.banks.empty()) {
-    terms.emplace_back(
-        "Whether it rests on other banks, through secure aggregation, only a log or the results can show.");
-  } else if (audit.masked || (run && run->masked)) {
-    terms.emplace_back(
-        "The job used secure aggregation, in which a bank adds only a share of the noise. So the "
-        "guarantee needs as many banks to be honest as their policies assumed.");
+  if (guarantee.honest > 0) {
+    terms.push_back(
+        html("The job used secure aggregation, in which a bank adds only a share of the noise. So the "
+             "guarantee needs {} of the banks to be honest.",
+             guarantee.honest));
   }
   if (model.origin != Origin::federation) {
     terms.emplace_back("That is what a pilot would guarantee. This model was simulated, and has no guarantee itself.");
@@ -158,7 +157,7 @@ std::string model_card(std::string_view model_text, const CardSources& sources) 
   const std::string digest = to_hex(sha256(model_text));
   const std::optional<Run> run =
       sources.results.empty() ? std::nullopt : std::optional(find_run(sources.results, model_text));
-  const Audit audit = verify_logs(digest, sources, run);
+  const Audit audit = verify_logs(model, digest, sources, run);
   const Html warning = model.origin == Origin::federation
                            ? Html()
                            : notice(Tone::warning,
@@ -167,7 +166,7 @@ std::string model_card(std::string_view model_text, const CardSources& sources) 
   return render({.title = "Model card",
                  .subtitle = html("A model of {} · {}", model.schema.label, digest.substr(0, 16)),
                  .body = warning + identity_section(model, digest, run) + participants_section(model, audit, run) +
-                         guarantee_section(model, audit, run) + metrics_section(model, run, sources.test) +
+                         guarantee_section(model, run) + metrics_section(model, run, sources.test) +
                          section("What the model has learned", effect_plots(model)) + schema_section(model.schema) +
                          audit_section(model, audit)});
 }

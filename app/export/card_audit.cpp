@@ -27,7 +27,7 @@ struct JobEntries {
   std::map<std::tuple<Purpose, Fold, QueryKind, Mechanism>, Answers> answers;
 };
 
-/// Gathers each job's entries as they are read, and keeps those of the job that ended with the model.
+/// Gathers each job's entries as they are read, and keeps those of every job that ended with the model.
 class Search {
  public:
   Search(std::string digest, const std::optional<Run>& run) : digest_(std::move(digest)), run_(run) {}
@@ -45,19 +45,19 @@ class Search {
       alike.own += run_ && debit.run == run_->number ? 1 : 0;
     } else if (const auto* ended = std::get_if<audit::Ended>(&entry.event)) {
       if (std::ranges::count(ended->models, digest_) == 0) return;
-      found_ = jobs_[ended->job];
-      found_->ended = entry.line;
-      found_->end_time = entry.time;
+      JobEntries& job = found_.emplace_back(jobs_[ended->job]);
+      job.ended = entry.line;
+      job.end_time = entry.time;
     }
   }
 
-  const std::optional<JobEntries>& found() const { return found_; }
+  const std::vector<JobEntries>& found() const { return found_; }
 
  private:
   std::string digest_;
   const std::optional<Run>& run_;
   std::map<std::string, JobEntries> jobs_;
-  std::optional<JobEntries> found_;
+  std::vector<JobEntries> found_;
 };
 
 Html answers_table(const JobEntries& entries, const std::optional<Run>& run) {
@@ -91,6 +91,19 @@ Html bank_entries(const audit::Findings& findings, const JobEntries& entries, co
   return html("<h3>{}</h3>", terms.bank) + fact_list(facts) + answers_table(entries, run);
 }
 
+// The coordinator writes the model's file, and a log records whatever digest it sends.
+void check_claims(const Model& model, const audit::Created& terms, const JobEntries& job) {
+  const Guarantee claimed = model.guarantee.value_or(Guarantee{});
+  if (claimed.unit != terms.unit) {
+    fail("the model claims to protect each {}, and the ledger of {} protects each {}", name_of(claimed.unit),
+         terms.bank, name_of(terms.unit));
+  }
+  if (terms.simulation && model.origin != Origin::simulation)
+    fail("the log of {} is a simulation's, and the model claims otherwise", terms.bank);
+  if (job.masked && claimed.honest == 0)
+    fail("{} added only a share of the noise, and the model does not say so", terms.bank);
+}
+
 std::vector<Path> logs_of(const CardSources& sources) {
   std::vector<Path> logs = sources.logs;
   if (!logs.empty() || sources.results.empty() || !is_directory(sources.results / "banks")) return logs;
@@ -103,13 +116,14 @@ std::vector<Path> logs_of(const CardSources& sources) {
 
 }  // namespace
 
-Audit verify_logs(const std::string& digest, const CardSources& sources, const std::optional<Run>& run) {
+Audit verify_logs(const Model& model, const std::string& digest, const CardSources& sources,
+                  const std::optional<Run>& run) {
   Audit audit;
   for (const Path& log : logs_of(sources)) {
     Search search(digest, run);
     const audit::Findings findings = audit::examine({log, sources.authority, sources.revocations, sources.receipts},
                                                     [&](const audit::Entry& entry) { search.add(entry); });
-    if (!search.found()) {
+    if (search.found().empty()) {
       fail("no job in {} ended with this model, whose SHA-256 is {}: the log is another's, or the model was changed",
            log.string(), digest);
     }
@@ -117,8 +131,10 @@ Audit verify_logs(const std::string& digest, const CardSources& sources, const s
     if (std::ranges::count(audit.banks, bank) > 0)
       fail("two of the logs are those of {}: name one for each bank", bank);
     audit.banks.push_back(bank);
-    audit.masked = audit.masked || search.found()->masked;
-    audit.entries += bank_entries(findings, *search.found(), run);
+    for (const JobEntries& job : search.found()) {
+      check_claims(model, findings.log.account().terms(), job);
+      audit.entries += bank_entries(findings, job, run);
+    }
   }
   return audit;
 }

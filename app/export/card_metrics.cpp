@@ -32,7 +32,7 @@ Measurement measurement_of(const Json& json) {
 Run read_run(const Json& results, const Json& json) {
   Run run{.number = json.at("run"),
           .derived = json.at("derived"),
-          .masked = results.contains("secure_aggregation"),
+
           .method = results.at("methods").at(json.at("method").get<std::size_t>()).at("name"),
           .alert_rate = results.at("alert_rate"),
           .measurements = {{"All banks", measurement_of(json)}}};

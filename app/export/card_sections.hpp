@@ -11,7 +11,6 @@ namespace hanse::card {
 struct Run {
   std::uint32_t number = 0;
   bool derived = false;
-  bool masked = false;
   std::string method;
   double alert_rate = 0;
   std::vector<Fact> circumstances;
@@ -25,11 +24,12 @@ Html metrics_section(const Model& model, const std::optional<Run>& run, const st
 
 struct Audit {
   std::vector<std::string> banks;  // Whose logs are intact and name the model.
-  bool masked = false;             // Whether any of the job's answers had only a share of the noise.
+
   Html entries;
 };
 
-/// Fails on a log that is not intact or does not name the model's digest.
-Audit verify_logs(const std::string& digest, const CardSources& sources, const std::optional<Run>& run);
+/// Fails on a log that is not intact, does not name the model's digest, or contradicts its guarantee.
+Audit verify_logs(const Model& model, const std::string& digest, const CardSources& sources,
+                  const std::optional<Run>& run);
 
 }  // namespace hanse::card

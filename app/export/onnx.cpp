@@ -182,11 +182,12 @@ std::map<std::string, std::string> metadata_of(const Model& model) {
                                               {"origin", std::string(name_of(model.origin))},
                                               {"threshold", fmt::to_string(model.threshold)}};
   if (!model.guarantee) return metadata;
-  const auto [epsilon, delta, mechanism, unit] = *model.guarantee;
+  const auto [epsilon, delta, mechanism, unit, honest] = *model.guarantee;
   metadata.insert({{"epsilon", fmt::to_string(epsilon)},
                    {"delta", fmt::to_string(delta)},
                    {"mechanism", std::string(name_of(mechanism))},
-                   {"unit", std::string(name_of(unit))}});
+                   {"unit", std::string(name_of(unit))},
+                   {"honest", fmt::to_string(honest)}});
   return metadata;
 }
 

@@ -15,7 +15,6 @@ namespace hanse::onnx {
 namespace {
 
 constexpr std::int64_t kHour = 3600;
-constexpr std::array kMissingTexts{"", "NA", "N/A", "NaN", "NULL", "?", "#N/A", "<NA>", "\\N"};
 
 /// With each accent apart from its letter, which level_key() undoes and ONNX cannot.
 std::string decomposed(const std::string& key) {
@@ -52,7 +51,7 @@ Value level_of(Graph& graph, const Value& text, const std::vector<std::string>& 
     const std::string key = level_key(levels[level]);
     codes.insert({{key, level + 1}, {decomposed(key), level + 1}});
   }
-  for (const char* spelling : kMissingTexts) codes.emplace(level_key(spelling), missing);
+  for (const std::string_view spelling : kMissingTexts) codes.emplace(level_key(spelling), missing);
   Value code = graph.scalar<std::int64_t>(0);
   for (std::size_t bit = 1; bit <= missing; bit *= 2) {
     std::string choices;

@@ -129,13 +129,14 @@ Json write_guarantee(const Guarantee& guarantee) {
   return {{"epsilon", guarantee.epsilon},
           {"delta", guarantee.delta},
           {"mechanism", name_of(guarantee.mechanism)},
-          {"unit", name_of(guarantee.unit)}};
+          {"unit", name_of(guarantee.unit)},
+          {"honest", guarantee.honest}};
 }
 
 Guarantee read_guarantee(const Json& json) {
   return {json.at("epsilon"), json.at("delta"),
           parse_name<Mechanism>(json.at("mechanism").get<std::string>(), "the mechanism"),
-          parse_name<Unit>(json.at("unit").get<std::string>(), "the unit")};
+          parse_name<Unit>(json.at("unit").get<std::string>(), "the unit"), whole_number(json.at("honest"))};
 }
 
 Model read_model(const Json& json) {

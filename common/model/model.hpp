@@ -26,6 +26,7 @@ struct Guarantee {
   double delta = 0;
   Mechanism mechanism = Mechanism::laplace;
   Unit unit = Unit::row;
+  std::uint32_t honest = 0;  // Under secure aggregation, how many banks must be honest for it to hold.
 };
 
 struct Model {

@@ -25,7 +25,7 @@ constexpr std::string_view kNotFinite =
   field.reject(row, kNotFinite);
 }
 
-std::optional<Moment> decode_moment(const Field& field, std::size_t row) {
+std::optional<DateTime> decode_moment(const Field& field, std::size_t row) {
   const auto readings = read_moment(field[row], field.format.date_order);
   if (!field.format.missing.empty() && is_missing(field[row], field.format)) return std::nullopt;
   if (const auto moment = readings.under(field.format.date_order)) return moment;
@@ -53,7 +53,7 @@ template <class Number, class Source>
   return numbers;
 }
 
-Moment decode_date(const Field& field, std::size_t row) {
+DateTime decode_date(const Field& field, std::size_t row) {
   const std::string_view cell = field[row];
   auto date = read_compact_date(without_zero_fraction(cell), field.format.date_order);
   if (!date) date = read_moment(cell, field.format.date_order).under(field.format.date_order);
@@ -126,19 +126,19 @@ std::vector<Number> decode_numbers(const Field& field, double offset) {
 template std::vector<float> decode_numbers(const Field&, double);
 template std::vector<double> decode_numbers(const Field&, double);
 
-std::vector<std::optional<Moment>> decode_moments(const Field& field) {
+std::vector<std::optional<DateTime>> decode_moments(const Field& field) {
   if (field.has_typed_moments()) return field.arrow()->moments();
-  std::vector<std::optional<Moment>> moments(field.size());
+  std::vector<std::optional<DateTime>> moments(field.size());
   for (std::size_t row = 0; row < moments.size(); ++row) moments[row] = decode_moment(field, row);
   return moments;
 }
 
-std::vector<Moment> decode_dates(const Field& field) {
+std::vector<DateTime> decode_dates(const Field& field) {
   constexpr std::int64_t kYear1900 = -2'208'988'800, kYear2200 = 7'258'118'400;
-  std::vector<Moment> dates(field.size());
+  std::vector<DateTime> dates(field.size());
   // Typed times of day go the way of text, which refuses them.
   const bool typed = field.has_typed_moments() && field.text(0).find(':') >= 3;
-  const auto moments = typed ? decode_moments(field) : std::vector<std::optional<Moment>>();
+  const auto moments = typed ? decode_moments(field) : std::vector<std::optional<DateTime>>();
   for (std::size_t row = 0; row < dates.size(); ++row) {
     if (typed && moments[row]) {
       dates[row] = *moments[row];
@@ -155,7 +155,7 @@ std::vector<std::int64_t> decode_times(const Field& field) {
   std::vector<std::int64_t> times(field.size());
   const bool counts = !times.empty() && read_number(field.text(0)).any();
   const auto numbers = counts ? decode_numbers<double>(field) : std::vector<double>();
-  const auto moments = field.has_typed_moments() ? decode_moments(field) : std::vector<std::optional<Moment>>();
+  const auto moments = field.has_typed_moments() ? decode_moments(field) : std::vector<std::optional<DateTime>>();
   for (std::size_t row = 0; row < times.size(); ++row) {
     if (counts && std::abs(numbers[row]) < 0x1p63) {
       times[row] = static_cast<std::int64_t>(std::floor(numbers[row]));

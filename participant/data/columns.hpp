@@ -16,10 +16,10 @@ std::vector<double> typed_numbers(const Field& field, FloatDigits floats);
 template <class Number>
 std::vector<Number> decode_numbers(const Field& field, double offset = 0);
 
-std::vector<std::optional<Moment>> decode_moments(const Field& field);
+std::vector<std::optional<DateTime>> decode_moments(const Field& field);
 
 /// For a column that must hold dates, so that digits such as 240131 are one too. None may be missing.
-std::vector<Moment> decode_dates(const Field& field);
+std::vector<DateTime> decode_dates(const Field& field);
 
 /// Moments as seconds since 1970 in UTC, or numbers rounded down. None may be missing.
 std::vector<std::int64_t> decode_times(const Field& field);

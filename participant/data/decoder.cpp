@@ -168,15 +168,15 @@ void RowDecoder::decode_input(const Source& source, const Field& field, Table& t
   }
 }
 
-void RowDecoder::decode_features(const RowStretch& stretch, std::span<const Moment> dates, Table& table) const {
+void RowDecoder::decode_features(const RowStretch& stretch, std::span<const DateTime> dates, Table& table) const {
   for (std::size_t index = 0; index < operands_.size(); ++index) {
     std::vector<float>& values = table.inputs.emplace_back(stretch.size());
     const BehaviourKind kind = schema_.features[index].kind;
     if (kind == BehaviourKind::hour) {
       std::ranges::transform(dates, values.begin(),
-                             [](Moment date) { return (date.local - day_of(date.local) * kSecondsInDay) / 3600; });
+                             [](DateTime date) { return (date.local - day_of(date.local) * kSecondsInDay) / 3600; });
     } else if (kind == BehaviourKind::weekend) {
-      std::ranges::transform(dates, values.begin(), [](Moment date) { return is_weekend(day_of(date.local)); });
+      std::ranges::transform(dates, values.begin(), [](DateTime date) { return is_weekend(day_of(date.local)); });
     } else {
       const auto& [formula, fields] = operands_[index];
       std::vector<std::vector<double>> columns(fields.size());
@@ -208,10 +208,10 @@ Dataset RowDecoder::decode(const RowStretch& stretch) const {
   }
   if (id_) table.ids = decode_identifiers(at(*id_));
   if (customer_) table.customers = decode_identifiers(at(*customer_));
-  std::vector<Moment> dates;
+  std::vector<DateTime> dates;
   if (std::ranges::any_of(schema_.features, &Behaviour::needs_dates)) {
     dates = decode_dates(at(*time_));
-    std::ranges::transform(dates, std::back_inserter(table.times), &Moment::utc);
+    std::ranges::transform(dates, std::back_inserter(table.times), &DateTime::utc);
   } else if (time_) {
     table.times = decode_times(at(*time_));
   }

@@ -40,7 +40,7 @@ class RowDecoder {
     std::vector<std::size_t> fields;  // One for each of its columns.
   };
 
-  void decode_features(const RowStretch& stretch, std::span<const Moment> dates, Table& table) const;
+  void decode_features(const RowStretch& stretch, std::span<const DateTime> dates, Table& table) const;
   void decode_input(const Source& source, const Field& field, Table& table) const;
   std::vector<Label> decode_labels(const Field& field) const;
 

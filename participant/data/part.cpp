@@ -3,6 +3,7 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
+#include "common/base/stop.hpp"
 #include "common/model/schema.hpp"
 
 namespace hanse {
@@ -43,6 +44,7 @@ void TablePart::run(const Steps& steps) {
     return slot;
   };
   const auto process = [&](std::size_t slot) {
+    stop_if_asked();
     steps.process(slot);
     return slot;
   };

@@ -56,7 +56,7 @@ class LogReader {
   Batch decode(const RowStretch& stretch) const {
     const auto at = [&](std::size_t field) { return Field{stretch, field, format_}; };
     Batch batch{.transactions = std::vector<Transaction>(stretch.size()), .accounts = decode_identifiers(at(account_))};
-    const std::vector<Moment> dates = decode_dates(at(date_));
+    const std::vector<DateTime> dates = decode_dates(at(date_));
     const std::vector<double> amounts = decode_numbers<double>(at(amount_));
     if (direction_) batch.directions = decode_texts(at(*direction_));
     if (!keep_.empty()) batch.kept.resize(stretch.size());

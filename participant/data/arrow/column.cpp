@@ -92,7 +92,7 @@ double decimal_at(const ArrowArray& array, const ArrowType& type, double power, 
 
 std::int64_t remainder_of(std::int64_t ticks, std::int64_t unit) { return ticks % unit + (ticks % unit < 0) * unit; }
 
-void write_moment(Moment moment, std::int64_t ticks, const ArrowType& type, std::string& out) {
+void write_moment(DateTime moment, std::int64_t ticks, const ArrowType& type, std::string& out) {
   const auto end = std::back_inserter(out);
   if (type.kind != ArrowKind::time_of_day) out += day_text(day_of(moment.local));
   if (type.kind == ArrowKind::date) return;
@@ -163,7 +163,7 @@ std::vector<double> ArrowColumn::numbers(FloatDigits floats) const {
   return numbers;
 }
 
-Moment ArrowColumn::moment_in(std::size_t row) const {
+DateTime ArrowColumn::moment_in(std::size_t row) const {
   constexpr std::int64_t kYear1 = -62'135'596'800, kYear10000 = 253'402'300'800;
   const std::int64_t ticks = signed_at(*values_, type_.bytes, positions_[row]), unit = type_.per_second;
   const std::int64_t seconds = unit == 0 ? ticks * kSecondsInDay : ticks / unit - (ticks % unit < 0);
@@ -173,8 +173,8 @@ Moment ArrowColumn::moment_in(std::size_t row) const {
   return {seconds};
 }
 
-std::vector<std::optional<Moment>> ArrowColumn::moments() const {
-  std::vector<std::optional<Moment>> moments(positions_.size());
+std::vector<std::optional<DateTime>> ArrowColumn::moments() const {
+  std::vector<std::optional<DateTime>> moments(positions_.size());
   for (std::size_t row = 0; row < moments.size(); ++row) {
     if (positions_[row] != kNull) moments[row] = moment_in(row);
   }

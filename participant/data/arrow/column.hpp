@@ -33,7 +33,7 @@ class ArrowColumn {
 
   /// NaN for a null.
   std::vector<double> numbers(FloatDigits floats) const;
-  std::vector<std::optional<Moment>> moments() const;
+  std::vector<std::optional<DateTime>> moments() const;
 
   /// Empty for a null and for NaN.
   std::string text(std::size_t row) const;
@@ -49,7 +49,7 @@ class ArrowColumn {
 
   bool holds_text() const { return type_.kind == ArrowKind::text || type_.kind == ArrowKind::text_view; }
   std::string_view text_at(std::int64_t position) const;
-  Moment moment_in(std::size_t row) const;
+  DateTime moment_in(std::size_t row) const;
   void write(std::size_t row, std::string& out) const;
 
   const ArrowType& type_;

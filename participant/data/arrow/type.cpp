@@ -96,7 +96,7 @@ ArrowType arrow_type(const ArrowSchema& column) {
   return *type;
 }
 
-bool move_to_zone(const std::string& zone, std::span<std::optional<Moment>> moments) {
+bool move_to_zone(const std::string& zone, std::span<std::optional<DateTime>> moments) {
   const auto fixed = read_moment("00:00" + zone).first;
   const date::time_zone* rules = nullptr;
   try {
@@ -106,7 +106,7 @@ bool move_to_zone(const std::string& zone, std::span<std::optional<Moment>> mome
   }
   // Looking a period up is slow, and a table spans few of them.
   std::map<date::sys_seconds, date::sys_info> periods;  // By their ends.
-  for (std::optional<Moment>& moment : moments) {
+  for (std::optional<DateTime>& moment : moments) {
     if (!moment) continue;
     if (fixed) {
       moment->zone = fixed->zone;

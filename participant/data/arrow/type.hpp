@@ -39,6 +39,6 @@ struct ArrowType {
 ArrowType arrow_type(const ArrowSchema& column);
 
 /// Moves moments in UTC onto the clock of a zone, such as Europe/Berlin or +01:00. False for an unknown zone.
-bool move_to_zone(const std::string& zone, std::span<std::optional<Moment>> moments);
+bool move_to_zone(const std::string& zone, std::span<std::optional<DateTime>> moments);
 
 }  // namespace hanse

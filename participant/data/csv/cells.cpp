@@ -106,7 +106,7 @@ Readings<double> read_number(std::string_view cell) {
 }
 
 bool is_missing(std::string_view cell, const CsvFormat& format) {
-  return is_among(cell, {"", "NA", "N/A", "NaN", "NULL", "?", "#N/A", "<NA>", "\\N"}) ||
+  return is_among(cell, kMissingTexts) ||
          (!format.missing.empty() &&
           (is_among(cell, format.missing) || is_among(without_zero_fraction(cell), format.missing)));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,6 +12,9 @@
 #include "participant/data/data_file.hpp"
 
 namespace hanse {
+
+inline constexpr std::array<std::string_view, 9> kMissingTexts{"",  "NA",   "N/A",  "NaN", "NULL",
+                                                               "?", "#N/A", "<NA>", "\\N"};
 
 /// A cell under each of two conventions: decimal point and comma, or day first and month first.
 template <class T>
@@ -36,18 +40,18 @@ bool read_plain_number(std::string_view cell, char point, double& value);
 /// Takes thousands separators, a currency or percent sign, and a minus before, after or as brackets. Always finite.
 Readings<double> read_number(std::string_view cell);
 
-struct Moment {
+struct DateTime {
   std::int64_t local = 0;  // Seconds since 1970 on the clock as written.
   std::int32_t zone = 0;   // Seconds ahead of UTC.
 
   std::int64_t utc() const { return local - zone; }
-  bool operator==(const Moment&) const = default;
+  bool operator==(const DateTime&) const = default;
 };
 
 /// A date, a time of day, or both.
-Readings<Moment> read_moment(std::string_view cell, std::optional<DateOrder> order = {});
+Readings<DateTime> read_moment(std::string_view cell, std::optional<DateOrder> order = {});
 /// Six or eight digits, year first unless `order` says otherwise, or nine or ten, which are seconds since 1970.
-std::optional<Moment> read_compact_date(std::string_view cell, std::optional<DateOrder> order);
+std::optional<DateTime> read_compact_date(std::string_view cell, std::optional<DateOrder> order);
 
 /// Equal but for the case of ASCII letters.
 inline bool same_word(std::string_view left, std::string_view right) {

@@ -101,7 +101,7 @@ std::optional<std::int32_t> read_zone(Scanner& text) {
   return sign * (3600 * hours.value + 60 * minutes.value);
 }
 
-std::optional<Moment> read_time_of_day(Scanner text) {
+std::optional<DateTime> read_time_of_day(Scanner text) {
   Part hour = text.digits(2);
   if (hour.digits == 0 || !text.take(':')) return {};
   const Part minute = text.digits(2);
@@ -117,29 +117,29 @@ std::optional<Moment> read_time_of_day(Scanner text) {
   const bool valid =
       hour.value < 24 && minute.digits == 2 && minute.value < 60 && second.digits == 2 && second.value <= 60;
   if (!valid || !zone || !text.done()) return {};
-  return Moment{3600 * hour.value + 60 * minute.value + second.value, *zone};
+  return DateTime{3600 * hour.value + 60 * minute.value + second.value, *zone};
 }
 
 }  // namespace
 
-Readings<Moment> read_moment(std::string_view cell, std::optional<DateOrder> order) {
+Readings<DateTime> read_moment(std::string_view cell, std::optional<DateOrder> order) {
   Scanner text(cell);
   if (const auto time = read_time_of_day(text)) return {time, time};
   const auto dates = read_date(text, order == DateOrder::ymd);
   if (!dates.any()) return {};
-  std::optional<Moment> time = Moment{};
+  std::optional<DateTime> time = DateTime{};
   if (!text.done()) time = text.take('T') || text.take(' ') || text.take(", ") ? read_time_of_day(text) : std::nullopt;
   const auto on = [&](std::optional<std::int64_t> date) {
-    return date && time ? std::optional(Moment{*date + time->local, time->zone}) : std::nullopt;
+    return date && time ? std::optional(DateTime{*date + time->local, time->zone}) : std::nullopt;
   };
   return {on(dates.first), on(dates.second)};
 }
 
-std::optional<Moment> read_compact_date(std::string_view cell, std::optional<DateOrder> order) {
+std::optional<DateTime> read_compact_date(std::string_view cell, std::optional<DateOrder> order) {
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(cell.begin(), cell.end(), number);
   if (error != std::errc() || end != cell.end() || number < 0) return {};
-  if (cell.size() == 9 || cell.size() == 10) return Moment{number};
+  if (cell.size() == 9 || cell.size() == 10) return DateTime{number};
   if (cell.size() != 6 && cell.size() != 8) return {};
   const int year_digits = static_cast<int>(cell.size()) - 4;
   // Eight digits with the year last have 19 or 20 where the month would be, so they never pass for year first.
@@ -150,7 +150,7 @@ std::optional<Moment> read_compact_date(std::string_view cell, std::optional<Dat
   const auto date = year_first                ? midnight(first, second, third)
                     : order == DateOrder::dmy ? midnight(third, second, first)
                                               : midnight(third, first, second);
-  return date ? std::optional(Moment{*date}) : std::nullopt;
+  return date ? std::optional(DateTime{*date}) : std::nullopt;
 }
 
 }  // namespace hanse
