@@ -34,6 +34,7 @@ FitJob read_fit_settings(const std::filesystem::path& path) {
     job.options.sample_size = *size;
   }
   file.read("seed", job.options.seed);
+  file.read("plain", job.options.plain);
   file.read("labelled", job.labelled);
   file.read("schema", job.schema);
   file.finish();

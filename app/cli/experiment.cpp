@@ -28,9 +28,11 @@ CLI::App& add_study(CLI::App& parent, const std::string& name, const std::string
                     const std::function<void(Study&)>& work) {
   const auto input = std::make_shared<Simulation>();
   CLI::App& command = *parent.add_subcommand(name, help);
-  command.add_option("data", input->data.path, "A CSV file (default: generated transactions)");
+  command.add_option("data", input->data.path,
+                     "A CSV or Parquet file, or a folder of them (default: generated transactions)");
   command.add_option("--out", input->out, "The folder for report.html and results.csv");
-  command.add_option("--test", input->test, "A CSV file of test rows (default: 30% are held out)");
+  command.add_option("--test", input->test,
+                     "A CSV or Parquet file, or a folder of them, with test rows (default: 30% are held out)");
   command.add_option("--seed", input->seed, "Of every random choice (default: 0)");
   add_role_flags(command, input->roles);
   command.add_option("--schema", input->schema, "A schema file, in place of inference and the flags above");

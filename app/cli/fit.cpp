@@ -2,17 +2,14 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
 #include "app/cli/plan_flags.hpp"
-#include "app/fit_file.hpp"
+#include "app/fit_settings.hpp"
 
 namespace hanse::cli {
 namespace {
 
-/// The settings of a plan that mean something without noise.
 void add_recipe_flags(CLI::App& command, Plan& plan) {
-  constexpr std::array kOwn{"model", "sampling", "self-train", "self-train-step", "confidence",
-                            "pick",  "gradual",  "cascade",    "stages",          "undersamples"};
   for (const Setting& setting : plan_settings()) {
-    if (std::ranges::find(kOwn, setting.name) != kOwn.end()) add_plan_flag(command, setting, plan);
+    if (std::ranges::count(kLocalSettings, setting.name) > 0) add_plan_flag(command, setting, plan);
   }
 }
 
@@ -23,7 +20,8 @@ void add_fit_command(CLI::App& app) {
   const auto plan = std::make_shared<Plan>();
   const auto out = std::make_shared<std::filesystem::path>();
   CLI::App& command = *app.add_subcommand("fit", "Train one bank's own model, without noise");
-  command.add_option("data", job->data.path, "CSV file, plain or gzip; - for standard input")->required();
+  command.add_option("data", job->data.path, "A CSV or Parquet file, or a folder of them; - for standard input")
+      ->required();
   command.add_option("--out", *out, "The folder for model.json and fit.json");
   add_recipe_flags(command, *plan);
   command.add_option("--sample-size", job->options.sample_size, "Rows to draw, or for smote to make")

@@ -58,11 +58,13 @@ void add_simulation_flags(CLI::App& command, const std::shared_ptr<Simulation>& 
   command.add_option_function<std::string>(
       "--job", [=](const std::string& path) { *simulation = read_simulation_file(path); },
       "A TOML file with any of these settings");
-  command.add_option("data", simulation->data.path, "A CSV file (default: generated transactions)");
+  command.add_option("data", simulation->data.path,
+                     "A CSV or Parquet file, or a folder of them (default: generated transactions)");
   command.add_option("--out", simulation->out, "The folder for the results");
   add_role_flags(command, simulation->roles);
   command.add_option("--schema", simulation->schema, "A schema file, in place of inference and the flags for columns");
-  command.add_option("--test", simulation->test, "A CSV file of test rows (default: 30% are held out)");
+  command.add_option("--test", simulation->test,
+                     "A CSV or Parquet file, or a folder of them, with test rows (default: 30% are held out)");
   command.add_option("--banks", simulation->banks, "How many banks (default: 3, or one for each value of by:COL)");
   command.add_option("--split", simulation->split, "random, uneven or by:COL (default: random)");
   command.add_option("--seed", simulation->seed, "Repeat a simulation exactly (default: secret noise)");
@@ -80,7 +82,7 @@ void add_simulate(CLI::App& app) {
   add_simulation_flags(command, simulation);
   command.add_flag_function(
       "--refine,!--no-refine", [=](std::int64_t count) { simulation->refine = count > 0; },
-      "Refine the shared model at each bank (default: up to a million training rows)");
+      "Refine the shared model at each bank (default: up to a million training rows and ten million cells)");
   command.callback([=] {
     run_observed(*simulation,
                  [&](const Observer& observer) { return trade_off_text(simulate(*simulation, observer)); });
@@ -107,7 +109,10 @@ void add_evaluate(CLI::App& app) {
   const auto flags = std::make_shared<Flags>();
   auto& command = *app.add_subcommand("evaluate", "Measure a model on labelled rows");
   command.add_option("model", flags->model, "A model file")->required();
-  command.add_option("data", flags->data.path, "A CSV file with the model's columns and label")->required();
+  command
+      .add_option("data", flags->data.path,
+                  "A CSV or Parquet file, or a folder of them, with the model's columns and label")
+      ->required();
   command.add_option("--compare", flags->options.compare, "A column with today's score, higher for more suspicious");
   command.add_option("--amount", flags->options.amount, "The amount column (default: the model's)");
   command.add_option("--alert-rate", flags->options.alert_rate, "The share of rows that can be reviewed")

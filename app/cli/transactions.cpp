@@ -14,7 +14,7 @@ namespace {
 
 using namespace transactions;
 
-constexpr const char* kDataHelp = "CSV file, plain or gzip; - for standard input";
+constexpr const char* kDataHelp = "A CSV or Parquet file, or a folder of them; - for standard input";
 constexpr const char* kKeepHelp = "Columns to copy to the output";
 
 CLI::Option* add_list(CLI::App& command, const char* flag, auto& values, const char* help) {

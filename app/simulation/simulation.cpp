@@ -19,7 +19,7 @@ namespace {
 bool is_quick_to_refine(const std::vector<NamedSilo>& banks) {
   std::size_t rows = 0;
   for (const NamedSilo& bank : banks) rows += bank.silo->fold(Fold::train).table.size();
-  return rows <= 1'000'000;
+  return rows <= 1'000'000 && rows * banks.front().silo->schema().inputs().size() <= 10'000'000;
 }
 
 /// The pooled model, then each bank's own.

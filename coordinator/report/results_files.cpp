@@ -139,6 +139,17 @@ std::string results_csv(const Results& results) {
       const std::string training = fmt::format("alone,{},,,,", csv_cell(results.banks[bank].name));
       add_line(training, "all banks", alone.pooled);
       add_line(training, results.banks[bank].name, alone.banks.at(bank));
+      if (!method.joining) continue;
+      const Prospect& prospect = method.joining->banks.at(bank);
+      const std::string epsilon = fmt::format("{}", method.joining->epsilon);
+      for (const auto& [kind, value, at] : {std::tuple("best alone", prospect.alone, std::string()),
+                                            {"typical shared", prospect.shared, epsilon},
+                                            {"refined", prospect.refined, epsilon}}) {
+        Measurement measured;
+        measured.metrics[kHeadline] = value;
+        const std::string& name = results.banks[bank].name;
+        add_line(fmt::format("{},{},{},,,", kind, csv_cell(name), at), name, measured);
+      }
     }
   }
   return csv;

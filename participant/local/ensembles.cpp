@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/base/stop.hpp"
 #include "common/learn/method.hpp"
 #include "participant/local/binned.hpp"
 #include "participant/local/folds.hpp"
@@ -66,6 +67,7 @@ std::vector<Tree> boost(const Subsample& sample, std::vector<float> log_odds, in
   std::vector<float> p(log_odds.size());
   std::vector<Tree> trees(count);
   for (Tree& tree : trees) {
+    stop_if_asked();
     probabilities(log_odds, p);
     std::vector<RowSums> rows(p.size());
     for (std::uint32_t row = 0; row < rows.size(); ++row) {
@@ -187,6 +189,7 @@ Scorer fit_forest(const Examples& examples, std::span<const Input> inputs, const
                       .rate = 1.0 / options.trees,
                       .shares = true};
   tbb::parallel_for(0, options.trees, [&](int tree) {
+    stop_if_asked();
     const std::uint64_t key = (seed + 1) * 1000 + 2 * tree;
     RowHistograms source(binned, resample(sample, key), tries, key + 1);
     forest.trees[tree] = grow(source, source.total(), growth);

@@ -4,6 +4,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 
+#include "common/base/stop.hpp"
+
 namespace hanse {
 namespace {
 
@@ -76,6 +78,7 @@ LinearFit fit_linear(const LinearProblem& problem, std::span<const double> start
   Derivatives at = derivatives(problem, theta);
   double reach = 1;
   for (int pass = 0; pass < kMostPasses; ++pass) {
+    stop_if_asked();
     const Vector step = at.curvature.ldlt().solve(at.downhill);
     const double length = step.dot(at.downhill);
     if (length <= kEnough) {

@@ -117,15 +117,22 @@ def test_another_thread_can_supply_the_rows_that_a_call_waits_for(csv, tmp_path)
 @pytest.mark.parametrize("call", ["simulate(repeats=100, progress=tell)", "fit(many, 'fraud', **SLOW, progress=tell)"])
 def test_ctrl_c_ends_a_long_call_and_python_goes_on(call, csv):
     script = f"""
-import hanse, pandas, signal
+import hanse, pandas, signal, time
 signal.signal(signal.SIGINT, signal.default_int_handler)
 many = pandas.concat([pandas.read_csv({str(csv)!r})] * 100)
 SLOW = dict(model="forest", cascade=True, undersamples=100)
 def tell(stage):
+    global told
+    told = time.process_time()
     print(stage, flush=True)
 try:
     hanse.{call}
 except KeyboardInterrupt:
+    used, before = time.process_time(), -1
+    while used - before > 0.01:
+        time.sleep(0.5)
+        used, before = time.process_time(), used
+    assert used - told < 5, "the work went on"  # In seconds of the processor.
     print("then", len(hanse.fit(many.head(1000), "fraud").score(many.head(3))))
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as process:
