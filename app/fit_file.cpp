@@ -4,7 +4,7 @@
 
 #include "app/simulation/output_folder.hpp"
 #include "app/simulation/split.hpp"
-#include "common/base/files.hpp"
+#include "common/base/new_files.hpp"
 #include "common/model/schema_file.hpp"
 #include "participant/local/refine.hpp"
 
@@ -133,8 +133,8 @@ std::string fit_file(const FitJob& job, const std::filesystem::path& out) {
     fail("{} already holds {}: move it away or choose another --out", out.string(), name);
   }
   const FitResult result = fit_model(job);
-  write_file(out / kModelFile, to_text(result.model), {.owner_only = true});
-  write_file(out / kFitFile, result.record, {.owner_only = true});
+  write_new_files({{.path = out / kModelFile, .content = to_text(result.model), .owner_only = true},
+                   {.path = out / kFitFile, .content = result.record, .owner_only = true}});
   return fmt::format("{}\nModel: {}\n", result.summary, absolute(out / kModelFile).string());
 }
 

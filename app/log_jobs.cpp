@@ -6,6 +6,7 @@
 
 #include "common/base/new_files.hpp"
 #include "common/base/settings_file.hpp"
+#include "common/protocol/messages.hpp"
 
 namespace hanse::transactions {
 
@@ -38,7 +39,7 @@ std::string summary_of(const TransactionLog& log, std::span<const Series> series
       std::ranges::count_if(log.transactions, [](const Transaction& each) { return std::isnan(each.amount); });
   if (missing > 0) text += fmt::format(", and {} have no amount", missing);
   if (method == Method::automatic && !log.columns.counterparty.empty()) {
-    text += fmt::format(", with the counterparty from {}", fmt::join(log.columns.counterparty, " and "));
+    text += printable(fmt::format(", with the counterparty from {}", fmt::join(log.columns.counterparty, " and ")));
   }
   return text;
 }

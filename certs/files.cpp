@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "common/audit/receipt.hpp"
+#include "common/base/new_files.hpp"
 #include "common/crypto/agreement.hpp"
 #include "common/crypto/openssl.hpp"
 
@@ -107,9 +108,9 @@ std::string describe(const Certificate& certificate) {
 std::string create(const Path& folder, const std::string& name, const Validity& validity) {
   check_absent({folder / kKeyName, folder / kAuthorityName, folder / kListName});
   const Authority authority = Authority::create(name, validity);
-  write_file(folder / kKeyName, authority.key().pem(), {.owner_only = true});
-  write_file(folder / kAuthorityName, authority.certificate().pem());
-  write_file(folder / kListName, authority.revoke({}));
+  write_new_files({{.path = folder / kKeyName, .content = authority.key().pem(), .owner_only = true},
+                   {folder / kAuthorityName, authority.certificate().pem()},
+                   {folder / kListName, authority.revoke({})}});
   return fmt::format(
       "Made the authority {} in {}. Keep {} secret, and offline if you can.\n"
       "Members check their copy of {} against its fingerprint, {}\n",
@@ -122,8 +123,9 @@ std::string request(const Identity& identity, const Path& folder, const Path& ke
   const Path key_file = key.empty() ? folder / (identity.name + ".key") : key;
   const Path request_file = folder / (identity.name + ".csr");
   check_absent({key.empty() ? key_file : Path(), request_file});
-  if (key.empty()) write_file(key_file, own.pem(), {.owner_only = true});
-  write_file(request_file, text);
+  std::vector<NewFile> files{{request_file, text}};
+  if (key.empty()) files.insert(files.begin(), {.path = key_file, .content = own.pem(), .owner_only = true});
+  write_new_files(files);
   return fmt::format(
       "Send {} to the consortium's authority. {} stays here.\nThey can check the key's fingerprint with you: {}\n",
       request_file.string(), key_file.string(), key_fingerprint(own.get()));

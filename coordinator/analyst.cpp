@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "common/base/files.hpp"
+#include "common/base/new_files.hpp"
 #include "common/net/exchange.hpp"
 
 namespace hanse {
@@ -63,13 +63,15 @@ void Analyst::check_report_folder(const std::filesystem::path& folder) {
 
 std::filesystem::path Analyst::report(const std::string& id, const std::filesystem::path& folder) {
   check_report_folder(folder);
-  for (const File& file : ask<Files>(FetchReport{id}).files) {
+  std::vector<NewFile> files;
+  for (File& file : ask<Files>(FetchReport{id}).files) {
     const std::filesystem::path name = file.name;
     if (name.empty() || !std::ranges::all_of(name, [](const auto& part) { return is_safe_name(part.native()); })) {
       fail("the coordinator sent a file with the unsafe name '{}'", printable(file.name));
     }
-    write_file(folder / name, file.content, {.durable = false});
+    files.push_back({folder / name, std::move(file.content)});
   }
+  write_new_files(files);
   return folder / "report.html";
 }
 

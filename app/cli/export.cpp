@@ -25,7 +25,8 @@ void add_export(CLI::App& app) {
   command.callback([flags] {
     const Model model = load_model(flags->model);
     const OnnxModel exported = to_onnx(model);
-    write_file(flags->onnx, exported.bytes, {.replace = flags->overwrite, .owner_only = model.origin == Origin::local});
+    write_file(flags->onnx, exported.bytes,
+               {.replace = flags->overwrite, .owner_only = model.origin != Origin::federation});
     fmt::print("{}\nWrote {}\n", exported.description, flags->onnx);
   });
 }
@@ -57,12 +58,12 @@ void add_card(CLI::App& app) {
   add_format_flags(command, flags->test.format);
   command.callback([flags] {
     const std::string text = read_file(flags->model);
-    const bool local = parse_model(text, flags->model).origin == Origin::local;
+    const Origin origin = parse_model(text, flags->model).origin;
     CardSources& sources = flags->sources;
-    if (sources.results.empty() && !local) sources.results = results_around(flags->model);
+    if (sources.results.empty() && origin != Origin::local) sources.results = results_around(flags->model);
     if (!flags->test.path.empty()) sources.test = flags->test;
     write_file(flags->out, model_card(text, sources),
-               {.replace = flags->overwrite, .owner_only = local || sources.test.has_value()});
+               {.replace = flags->overwrite, .owner_only = origin != Origin::federation || sources.test.has_value()});
     fmt::print("Wrote {}\n", flags->out);
   });
 }

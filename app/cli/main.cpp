@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "app/cli/commands.hpp"
+#include "common/protocol/messages.hpp"
 
 int hanse::cli::run(int argc, const char* const* argv) try {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does, and kills nothing.
@@ -21,8 +22,9 @@ int hanse::cli::run(int argc, const char* const* argv) try {
   add_transaction_commands(app);
   add_export_commands(app);
   CLI11_PARSE(app, argc, argv);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write the output: is the disk full?");
   return 0;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "hanse: %s\n", error.what());
+  std::fprintf(stderr, "hanse: %s\n", printable(error.what()).c_str());
   return 1;
 }

@@ -3,7 +3,7 @@
 #include <spdlog/stopwatch.h>
 
 #include "app/simulation/output_folder.hpp"
-#include "common/base/files.hpp"
+#include "common/base/new_files.hpp"
 
 namespace hanse {
 namespace {
@@ -38,8 +38,8 @@ void Study::publish(const std::string& title, const Html& body, const std::strin
   for (const auto& [name, value] : rows_.circumstances) facts.push_back({name, value});
   const Page page{title, "From exact rows held in one place. It is not a private release.",
                   body + section("Data", fact_list(facts))};
-  write_file(out_ / kResultsCsv, csv, {.owner_only = true});
-  write_file(out_ / kReportFile, render(page), {.owner_only = true});
+  write_new_files({{.path = out_ / kResultsCsv, .content = csv, .owner_only = true},
+                   {.path = out_ / kReportFile, .content = render(page), .owner_only = true}});
 }
 
 }  // namespace hanse

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "common/base/calendar.hpp"
+#include "common/protocol/messages.hpp"
 #include "participant/data/csv/cells.hpp"
 
 namespace hanse::onnx {
@@ -124,7 +125,7 @@ Value Inputs::declare(const std::string& column, Form form) {
   if (!name.empty()) return name;
   const char* const meaning = kMeanings.at(static_cast<std::size_t>(form));
   name = graph_.input(column, form == Form::text ? Type::string : Type::float64, meaning);
-  description_ += fmt::format("  {} ({}): {}\n", name, form == Form::text ? "string" : "double", meaning);
+  description_ += fmt::format("  {} ({}): {}\n", printable(name), form == Form::text ? "string" : "double", meaning);
   return name;
 }
 

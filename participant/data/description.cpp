@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/protocol/messages.hpp"
+
 namespace hanse {
 namespace {
 
@@ -32,7 +34,7 @@ std::string summary(const Dataset& dataset, const RowSource& source, const CsvFo
     unlabelled += label == Label::unlabelled;
   }
   const std::size_t rows = dataset.table.size();
-  std::string text = fmt::format("{}: {} rows", source.name(), rows);
+  std::string text = fmt::format("{}: {} rows", printable(source.name()), rows);
   if (unlabelled < rows) text += fmt::format(", {} fraud ({:.3g}%)", frauds, 100.0 * frauds / (rows - unlabelled));
   if (unlabelled > 0) text += fmt::format(", {} unlabelled", unlabelled);
   if (source.outline().title_lines > 0)

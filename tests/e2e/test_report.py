@@ -6,12 +6,9 @@ import math
 import random
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from browser import INKED_PIXELS, start_browser
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "</script><b>'\"&amp;", "=1+1/../x"]
-INKED_PIXELS = """return [...document.querySelectorAll('canvas')].map(canvas => canvas.getContext('2d')
-    .getImageData(0, 0, canvas.width, canvas.height).data.filter((value, at) => at % 4 == 3 && value).length)"""
 
 
 @pytest.fixture(scope="module")
@@ -31,11 +28,7 @@ def out(hanse, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(out):
-    options = webdriver.ChromeOptions()
-    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as browser:
+    with start_browser() as browser:
         browser.get((out / "report.html").as_uri())
         yield browser
 
