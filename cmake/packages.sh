@@ -6,7 +6,7 @@ build_packages=(
 )
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-selenium chromium chromium-driver
-  dpkg-dev file libfaketime openssl man-db zsh
+  dpkg-dev file libfaketime openssl man-db zsh jq
 )
 
 install_packages() {
