@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/learn/federated.hpp"
+#include "common/model/schema_file.hpp"
 
 namespace hanse {
 namespace {
@@ -67,6 +68,7 @@ Allotment allot(const Sweep& sweep) {
 Offer offer_for(const Sweep& sweep) {
   check_private(sweep.plan);
   require_private_behaviours(sweep.schema);
+  if (sweep.origin == Origin::federation) require_levels(sweep.schema);
   if (sweep.schema.inputs().empty() || sweep.schema.inputs().size() >= kMostFeatures) {
     fail("the schema gives {} inputs: it must give 1 to {}", sweep.schema.inputs().size(), kMostFeatures - 1);
   }

@@ -37,6 +37,7 @@ ParticipantSettings load_participant_settings(const std::filesystem::path& path)
                                .data = read_data(data, spark),
                                .spark = spark,
                                .cut_off = read_cut_off(data)};
+  require_levels(settings.schema);
   read_seconds(data, "refresh", 0.1, settings.refresh);
   settings.ledger = {.folder = ledger.require<Path>("folder"),
                      .policy = read_policy(file.table("policy")),

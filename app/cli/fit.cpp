@@ -1,4 +1,6 @@
 // hanse fit.
+#include <fmt/format.h>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/data_flags.hpp"
 #include "app/cli/plan_flags.hpp"
@@ -11,6 +13,8 @@ void add_recipe_flags(CLI::App& command, Plan& plan) {
   for (const Setting& setting : plan_settings()) {
     if (std::ranges::count(kLocalSettings, setting.name) > 0) add_plan_flag(command, setting, plan);
   }
+  command.get_option("--model")->description(fmt::format("The kind of model: {}", fmt::join(kNames<ModelKind>, ", ")));
+  command.get_option("--sampling")->default_str("none");
 }
 
 }  // namespace

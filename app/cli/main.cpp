@@ -21,6 +21,10 @@ int hanse::cli::run(int argc, const char* const* argv) try {
   add_experiment_commands(app);
   add_transaction_commands(app);
   add_export_commands(app);
+  if (argc > 1 && argv[1][0] != '-' &&
+      app.get_subcommands([&](const CLI::App* command) { return command->check_name(argv[1]); }).empty()) {
+    fail("'{}' is not a command: `hanse --help` lists them", argv[1]);
+  }
   CLI11_PARSE(app, argc, argv);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write the output: is the disk full?");
   return 0;

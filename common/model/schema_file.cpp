@@ -74,4 +74,11 @@ Schema load_schema(const std::filesystem::path& path) {
   return schema;
 }
 
+void require_levels(const Schema& schema) {
+  for (const Column& column : schema.columns) {
+    if (column.kind == ColumnKind::category && column.levels.empty())
+      fail("the schema's category '{}' has no levels: list those that the banks agree on, or remove it", column.name);
+  }
+}
+
 }  // namespace hanse

@@ -11,4 +11,7 @@ namespace hanse {
 std::string to_toml(const Schema& schema);
 Schema load_schema(const std::filesystem::path& path);
 
+/// Refuses a draft whose categories are not filled in, on which a bank would spend budget and learn nothing.
+void require_levels(const Schema& schema);
+
 }  // namespace hanse

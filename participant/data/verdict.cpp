@@ -37,7 +37,14 @@ bool mentions(const std::string& name, Vocabulary stems) {
   return std::ranges::any_of(stems, [&](std::string_view stem) { return key.find(stem) != key.npos; });
 }
 
+bool names_customer(const std::string& name) {
+  const Words words = words_of(name);
+  return !words.empty() && is_among(words.front(), {"account", "cardholder", "client", "cust", "customer", "user"}) &&
+         (words.size() == 1 || (words.size() == 2 && is_among(words.back(), {"id", "no", "nr", "num", "number"})));
+}
+
 bool names_identifier(const std::string& name) {
+  if (names_customer(name)) return true;
   const Words words = words_of(name);
   std::string joined;
   for (const std::string& word : words) joined += word;
@@ -120,8 +127,10 @@ ColumnVerdict judge(const std::string& name, Hint hint, const Survey& survey) {
   if (2 * survey.moments > survey.filled() && hint != Hint::amount) {
     return {.kind = ColumnKind::timestamp, .checks_itself = !survey.date_order.undecided()};
   }
-  if (identifier && many && survey.fractions == 0)
-    return {.left_out = "an identifier by its name (--category keeps it)"};
+  if (identifier && many && survey.fractions == 0) {
+    return {.left_out = fmt::format("an identifier by its name (--category keeps it{})",
+                                    names_customer(name) ? "; --customer makes it the unit of privacy" : "")};
+  }
   // An amount or a time that cannot be read is reported, and never left out as if it were an identifier.
   if (hint == Hint::amount || holds_numbers(survey, distinct) || (many && 2 * survey.measures > survey.filled()) ||
       (near_unique && is_named_amount(name))) {

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+from sets import HANSE
 
-HANSE = Path(__file__).resolve().parents[2] / "build" / "hanse"
 ROLES = ["--label=TX_FRAUD", "--customer=CUSTOMER_ID", "--time=TX_DATETIME", "--ignore=TX_DATETIME"]
 EPSILONS = [1, 8, 32]
 

@@ -8,7 +8,8 @@ import sys
 import time
 from pathlib import Path
 
-HANSE = Path(__file__).resolve().parents[2] / "build" / "hanse"
+from sets import HANSE
+
 RUNS = 7
 
 

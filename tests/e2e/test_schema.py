@@ -34,3 +34,16 @@ def test_a_reviewed_schema_is_never_overwritten(hanse, tmp_path):
     path.write_text("reviewed")
     assert "already exists" in hanse.refusal("schema", "-", "--label", "fraud", "--out", path, input=ROWS)
     assert path.read_text() == "reviewed"
+
+
+def test_a_column_of_customers_is_no_input_and_points_to_the_unit(hanse):
+    rows = "customer,amount,fraud\n" + "".join(f"c{k % 500},{k}.5,{k % 2}\n" for k in range(2000))
+    done = hanse("schema", "-", "--label", "fraud", input=rows)
+    assert [column["name"] for column in tomllib.loads(done.stdout)["column"]] == ["amount"]
+    assert "--customer" in done.stderr
+
+
+def test_a_bank_refuses_a_draft_whose_levels_are_not_filled_in(pilot, hanse):
+    bank = pilot.bank("north")
+    (pilot.root / "schema.toml").write_text(hanse("schema", "-", "--label", "fraud", input=ROWS).stdout)
+    assert "'channel' has no levels" in bank.refusal("participant", "run")
