@@ -6,7 +6,7 @@
 namespace hanse {
 namespace {
 
-constexpr double kFraudsEach = 1.5;  // More from one customer are mostly one episode, and teach little more.
+constexpr double kFraudsEach = 1.2;  // More from one customer are mostly one episode, and teach little more.
 
 /// Of one class, with each customer's rows clipped to `clip`.
 Request one_class(Query query, std::size_t label, double clip, double share) {

@@ -18,7 +18,11 @@ void widen(Query& query, const Units& units) {
   if (query.kind() == QueryKind::local_fit) return;  // Its clip is already that of a whole unit's loss.
   std::visit([&](auto& body) { body.clip *= units.clip; }, query.body);
   const auto* histogram = std::get_if<Histogram>(&query.body);
-  if (query.kind() == QueryKind::gradient || (histogram != nullptr && histogram->residuals)) return;
+  if (histogram != nullptr && histogram->residuals) return;
+  if (auto* gradient = std::get_if<Gradient>(&query.body)) {
+    gradient->clip *= 2;  // A row's clip is set under a fraud's usual gradient, and a customer's must hold several.
+    return;
+  }
   query.selection.weights[0] *= static_cast<float>(units.genuine_weight(query.selection.rates[0]));
 }
 

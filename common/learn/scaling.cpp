@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "common/learn/customers.hpp"
 #include "common/learn/distribution.hpp"
 
 namespace hanse {
@@ -10,6 +11,7 @@ namespace {
 
 constexpr int kMostRounds = 4;
 constexpr double kCountShare = 0.12;    // Of scaling's usual share.
+constexpr double kCustomerShare = 0.3;  // Likewise.
 constexpr double kStretch = 2.4;        // Likewise.
 constexpr double kLeastPrecision = 25;  // Rows for each standard deviation of noise.
 constexpr double kRoundShare = (1 - kCountShare) / kMostRounds;
@@ -43,10 +45,17 @@ double strength(const Inquiry& inquiry, double share, const Counts& counts, std:
   return std::min(counts.frauds, counts.genuine) / std::hypot(inquiry.deviation(share, Norms::of(width)), width / 4);
 }
 
-Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double usual_share) {
+Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double usual_share, Unit unit) {
   const double before = inquiry.left();
   const double limit = std::min(before, kStretch * usual_share);
   Scaling scaling = count_classes(inquiry, kCountShare * usual_share);
+  if (unit == Unit::customer) {  // First, so that the rulers see the frauds among a customer's many rows.
+    Inquiry counting = inquiry.part(kCustomerShare * usual_share, 0, {});
+    weigh_customers(counting, scaling);
+    inquiry.widen_clips(scaling.units);
+  }
+  Counts weighed = scaling.counts;
+  weighed.genuine *= inquiry.genuine_weight();
   const double precision = std::clamp(4 * strength(inquiry, 1, scaling.counts, inputs.size()), 120.0, 600.0);
   std::vector<Distribution> distributions(inputs.size());
   for (int round = 0; round < kMostRounds; ++round) {
@@ -58,12 +67,12 @@ Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double us
     if (histogram.axes.empty()) break;
     // A model cannot recover from rulers that are noise. So few rows get fewer rounds, each paid enough to show
     // something.
-    const double needed = inquiry.share_for(scaling.counts.genuine / kLeastPrecision,
+    const double needed = inquiry.share_for((weighed.genuine + weighed.frauds) / kLeastPrecision,
                                             Norms::of(static_cast<double>(histogram.axes.size())));
     const double available = limit - (before - inquiry.left());
     if (round > 0 && std::max(needed, kRoundShare * usual_share / 4) > available) break;
     const double most = std::min(std::max(needed, kRoundShare * usual_share), available);
-    const Estimate answer = inquiry.ask({request_for(histogram, inquiry, scaling.counts, precision, most)}).front();
+    const Estimate answer = inquiry.ask({request_for(histogram, inquiry, weighed, precision, most)}).front();
     // The frauds show the values that are rare among genuine rows and matter most, unless noise hides them.
     const bool with_frauds = scaling.counts.frauds > 4 * answer.deviation();
     std::span<const double> counts = answer.sum;

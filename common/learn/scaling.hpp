@@ -38,7 +38,8 @@ Scaling count_classes(Inquiry& inquiry, double share);
 /// It decides how much a run can afford to learn.
 double strength(const Inquiry& inquiry, double share, const Counts& counts, std::size_t inputs);
 
-/// Spends what the noise calls for, seldom more than `usual_share` of the budget and at most 2.4 times that.
-Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double usual_share);
+/// Spends what the noise calls for, seldom more than `usual_share` of the budget and at most 2.4 times that. It widens
+/// the inquiry's clips to fit the unit.
+Scaling learn_scaling(Inquiry& inquiry, std::span<const Input> inputs, double usual_share, Unit unit = Unit::row);
 
 }  // namespace hanse

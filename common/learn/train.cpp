@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/learn/calibration.hpp"
-#include "common/learn/customers.hpp"
+
 #include "common/learn/discriminant.hpp"
 #include "common/learn/features.hpp"
 #include "common/learn/pilot.hpp"
@@ -14,7 +14,7 @@ namespace hanse {
 namespace {
 
 constexpr double kScalingShare = 0.16;
-constexpr double kCustomerShare = 0.05;
+
 constexpr double kLeastTreeShare = 0.25;
 constexpr double kFeatureShare = 0.33;
 constexpr double kLeastStrength = 14;    // Under it, the classes' means beat any number of Newton steps.
@@ -31,7 +31,8 @@ Logistic share_gradients(Inquiry& inquiry, std::span<const Input> inputs, const 
     return fit;
   }
   Logistic fit = pilot_from_histograms(inquiry, kFeatureShare * inquiry.left(), inputs, recipe, scaling);
-  descend(fit, inquiry, newton_rounds(signal));
+  // Clipping a customer shortens each step, so more are needed.
+  descend(fit, inquiry, newton_rounds(signal) + (inquiry.units().clip > 1 ? 4 : 0));
   return fit;
 }
 
@@ -177,10 +178,8 @@ Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& 
   const std::vector<Input> inputs = schema.inputs();
   const double whole = share / groundwork_share(recipe);
   const bool customers = !schema.customer.empty() && inquiry.is_private();
-  Inquiry counting = inquiry.part(customers ? kCustomerShare * whole : 0, 0, {});
-  Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole)};
-  if (customers) weigh_customers(counting, groundwork.scaling);
-  inquiry.widen_clips(groundwork.scaling.units);
+
+  Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole, customers ? Unit::customer : Unit::row)};
   if (releases_once(recipe)) {
     prepare_local_fit(groundwork, inquiry, inputs, recipe, whole, inquiry.left() - (1 - share), later);
   }

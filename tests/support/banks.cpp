@@ -8,7 +8,8 @@ namespace hanse::testing {
 
 Banks::Banks(const Schema& schema, Table table, std::size_t count, FoldRule rule) : random_(Random::seeded(rule.key)) {
   std::vector<std::uint16_t> banks(table.size());
-  for (std::size_t row = 0; row < banks.size(); ++row) banks[row] = row % count;
+  for (std::size_t row = 0; row < banks.size(); ++row)
+    banks[row] = (table.customers.empty() ? row : table.customers[row]) % count;
   for (Table& part : deal(std::move(table), banks, count)) {
     rule.key += '+';
     silos_.emplace_back(schema, std::move(part), rule);
