@@ -100,7 +100,11 @@ Bytes PrivateKey::sign(std::string_view message) const {
   return signature;
 }
 
-Certificate::Certificate(X509* shared) : certificate_(shared, X509_free) { X509_up_ref(shared); }
+Certificate::Certificate(X509* shared) : certificate_(shared, X509_free) {
+  X509_up_ref(shared);
+  X509_check_purpose(shared, -1,
+                     0);  // OpenSSL reads the extensions on first use, which must come before threads share it.
+}
 
 bool Certificate::verifies(std::string_view message, std::string_view signature) const {
   const auto context = own(EVP_MD_CTX_new(), EVP_MD_CTX_free);

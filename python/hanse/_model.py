@@ -141,7 +141,7 @@ class FittedModel(Model):
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """A linear model's coefficients and standard errors. It is empty for any other model."""
+        """The coefficients and standard errors of a logistic fit with `plain=True`. Empty for any other model."""
         return pd.DataFrame(self.record.get("coefficients"), columns=["name", "value", "standard_error"]).set_index(
             "name"
         )

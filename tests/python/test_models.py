@@ -103,7 +103,7 @@ def test_a_shared_model_is_refined_as_the_command_refines_it(command, model, mod
 
 
 def test_a_fit_pickles_with_its_coefficients(frame):
-    fitted = hanse.fit(frame, "fraud")
+    fitted = hanse.fit(frame, "fraud", plain=True)
     copy = pickle.loads(pickle.dumps(fitted))
     assert copy.score(frame).equals(fitted.score(frame))
     assert copy.coefficients.loc["amount", "value"] > 0
