@@ -32,7 +32,7 @@ Logistic share_gradients(Inquiry& inquiry, std::span<const Input> inputs, const 
   }
   Logistic fit = pilot_from_histograms(inquiry, kFeatureShare * inquiry.left(), inputs, recipe, scaling);
   // Clipping a customer shortens each step, so more are needed.
-  descend(fit, inquiry, newton_rounds(signal) + (inquiry.units().clip > 1 ? 4 : 0));
+  descend(fit, inquiry, newton_rounds(signal) + (inquiry.units().clip > 1 ? 10 : 0));
   return fit;
 }
 
@@ -135,7 +135,8 @@ Rough discriminant(Inquiry& inquiry, std::span<const Input> inputs, const Recipe
 Rough trees(Inquiry& inquiry, std::span<const Input> inputs, const Recipe& recipe, const Scaling& scaling) {
   double share = share_for_trees(inquiry, scaling.counts);
   // A start that is starved loses more than trees win back, the more so where noise grows with the L1 norm.
-  const double needed = inquiry.is_private() ? inquiry.pick({.l1 = 100, .l2 = 55}) : kLeastStrength;
+  double needed = inquiry.is_private() ? inquiry.pick({.l1 = 100, .l2 = 55}) : kLeastStrength;
+  if (inquiry.units().clip > 1) needed *= 2;  // As a customer's gradient has twice the clip.
   while (share > 0 && strength(inquiry, (1 - share) * inquiry.left(), scaling.counts, inputs.size()) < needed)
     share -= 0.05;
   if (share < kLeastTreeShare) return logistic(inquiry, inputs, recipe, {scaling});
