@@ -16,15 +16,18 @@ namespace {
 constexpr double kPrecision = 26;  // Frauds for each standard deviation of an axis's noise.
 constexpr double kLeastAxes = 16;
 constexpr double kMostAxes = 900;
-constexpr double kLeafAxes = 4;  // Leaves are measured afresh, so a split that noise chose does no harm.
+constexpr double kFraudsForAxis = 4;  // Even without noise, more trees than this allows fit the frauds' accidents.
+constexpr double kLeafAxes = 4;       // Leaves are measured afresh, so a split that noise chose does no harm.
 constexpr double kShapeShare = 0.15;
 constexpr std::size_t kMostShapes = 8;
 constexpr double kShapeRate = 0.7;
 constexpr double kPatience = 0.15;  // Of the mean gain, for each level that a column waits.
 
 double affordable_axes(const Inquiry& inquiry, const Counts& counts) {
-  const double each = inquiry.share_for(std::min(counts.frauds, counts.genuine) / kPrecision, {});
-  return inquiry.left() / std::max({each, inquiry.least_share(), inquiry.left() / kMostAxes});
+  const double frauds = std::min(counts.frauds, counts.genuine);
+  const double each = inquiry.share_for(frauds / kPrecision, {});
+  const double most = std::min(kMostAxes, frauds / kFraudsForAxis);
+  return inquiry.left() / std::max({each, inquiry.least_share(), inquiry.left() / most});
 }
 
 struct Effort {
@@ -72,7 +75,8 @@ class Surveyor : public HistogramSource {
     spent_ = levels_ > 0 && inquiry_->left() < 1.5 * effort_.axes_each() * effort_.axis_share;
     if (spent_) effort_.axis_share = inquiry_->left() / effort_.axes_each();  // The last tree takes all that is left.
     model_ = &model;
-    const double deviation = inquiry_->deviation(effort_.axis_share, {});
+    // Under little noise, the rows' own randomness is what a split must stand above.
+    const double deviation = std::max(inquiry_->deviation(effort_.axis_share, {}), std::sqrt(counts_.frauds) / 2);
     growth_ = {.depth = effort_.depth, .ridge = 4 * deviation + 5, .least_weight = deviation + 3};
     Tree tree = grow(*this, {0, counts_.frauds + counts_.genuine + 2 * growth_.least_weight}, growth_);
     std::vector<std::uint32_t> leaves;
