@@ -137,5 +137,25 @@ TEST(Customers, GetProbabilitiesAtTheRateOfRows) {
   }
 }
 
+TEST(Customers, AreEvaluatedInRowsAtEachBank) {
+  Schema schema = small_schema();
+  schema.customer = "customer";
+  Table table = small_table(300'000);
+  for (std::size_t row = 0; row < table.size(); ++row) table.customers.push_back(row % 15'000);
+  Banks banks(schema, table, 3, {.key = "key"});
+  const Sweep sweep{schema, {{.model = ModelKind::boosted, .mechanism = Mechanism::gaussian}, {8, 16}}};
+  const RunOutcome run = run_sweep(sweep, banks, {}).runs.back();
+  ASSERT_EQ(run.test_scores.size(), 3);
+  for (std::size_t bank = 0; bank < 3; ++bank) {
+    const std::vector<Label>& labels = banks.silos()[bank]->fold(Fold::test).table.labels;
+    const ScoreHistogram& counted = run.test_scores[bank].histogram;
+    const auto share = [&](const std::vector<double>& cells, Label label) {
+      return std::reduce(cells.begin(), cells.end()) / static_cast<double>(std::ranges::count(labels, label));
+    };
+    EXPECT_NEAR(share(counted.fraud, Label::fraud), 1, 0.1);
+    EXPECT_NEAR(share(counted.genuine, Label::genuine), 1, 0.1);
+  }
+}
+
 }  // namespace
 }  // namespace hanse
