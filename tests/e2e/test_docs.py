@@ -96,6 +96,10 @@ class Terminal:
             text = re.sub(rf"(?m)^#?{key} = .*", f"{key} = {json.dumps(value)}", text, count=1)
         (self.folder / name).write_text(text)
 
+    def agree_on_levels(self):
+        draft = self.folder / "schema.toml"
+        draft.write_text(draft.read_text().replace("levels = []", 'levels = ["web", "shop"]'))
+
     def enrol(self, name, role):
         self(f"hanse certs request {name} --role {role} && hanse certs sign {name}.csr --role {role}")
 
@@ -133,6 +137,7 @@ def with_an_authority(terminal, _):
 def with_a_banks_settings(terminal, made):
     with_an_authority(terminal, made)
     terminal("cp rows.csv north.csv && hanse schema north.csv --label fraud --out schema.toml")
+    terminal.agree_on_levels()
     terminal.configure("participant.toml", NAME="north", budget=8)
 
 
@@ -201,6 +206,7 @@ def test_the_pilots_page_leads_to_a_model_and_a_statement(hanse, made, tmp_path)
         for command in runnable("pilot"):
             if command == "hanse coordinator":
                 terminal("cp authority/authority.crt authority/revoked.crl .")
+                terminal.agree_on_levels()
                 terminal.enrol("hub", "coordinator")
                 terminal.enrol("ada", "analyst")
                 terminal.configure("coordinator.toml", NAME="hub", listen="127.0.0.1:0", status="127.0.0.1:0")

@@ -174,7 +174,8 @@ def test_a_pilot_keeps_names_as_text_in_its_pages_logs_and_metrics(hanse, pilot,
     (tmp_path / "data.csv").write_text(rows())
     (tmp_path / "schema.toml").unlink()
     roles = ["--customer", NAME["account"], "--time", NAME["date"], "--amount", NAME["amount"]]
-    hanse("schema", tmp_path / "data.csv", *LABEL, *roles, "--out", tmp_path / "schema.toml")
+    draft = hanse("schema", tmp_path / "data.csv", *LABEL, *roles).stdout
+    (tmp_path / "schema.toml").write_text(draft.replace("levels = []", f"levels = [{json.dumps(MARKUP)}]"))
     north, *_ = banks = pilot.start({"data.file": "../data.csv", "policy.budget": 500})
     shown = ""
     for name, settings in {"model": {}, "profile": {"profile": True}}.items():
