@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(hanse VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Banks train one fraud model without pooling data")
 
@@ -7,7 +7,13 @@ option(HANSE_PYTHON "Build the Python module" OFF)
 option(HANSE_FUZZ "Build the fuzzers, with clang" OFF)
 set(HANSE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-set(CMAKE_CXX_STANDARD 20)
+if(NOT HANSE_FUZZ AND NOT (CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 16))
+  message(FATAL_ERROR "Hanse needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_ID} "
+                      "${CMAKE_CXX_COMPILER_VERSION}: set CXX, and remove ${PROJECT_BINARY_DIR}")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and scanning would preprocess each file twice.
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

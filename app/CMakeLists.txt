@@ -4,6 +4,7 @@ target_include_directories(hanse_app SYSTEM PRIVATE ${PROTOZERO_HEADERS})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_library(hanse_cli STATIC ${commands})
+set_target_properties(hanse_cli PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(hanse_cli PUBLIC hanse_app PRIVATE CLI11::CLI11)
 target_compile_options(hanse_cli PRIVATE -O0)  # The command line only parses flags, and optimising it doubles its build time.
 

@@ -1,6 +1,7 @@
 // Waits for a job that is expected to finish.
 #pragma once
 
+#include "common/base/printable.hpp"
 #include "coordinator/analyst.hpp"
 
 namespace hanse {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "common/base/new_files.hpp"
+#include "common/base/printable.hpp"
 #include "common/base/settings_file.hpp"
-#include "common/protocol/messages.hpp"
 
 namespace hanse::transactions {
 

@@ -10,7 +10,7 @@ foreach(part common participant coordinator certs app)
           FILES_MATCHING PATTERN "*.hpp" PATTERN cli EXCLUDE)
 endforeach()
 set_target_properties(hanse_app PROPERTIES EXPORT_NAME hanse)
-target_compile_features(hanse_common INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
+target_compile_features(hanse_common INTERFACE $<INSTALL_INTERFACE:cxx_std_23>)
 
 install(EXPORT hanse-targets NAMESPACE hanse:: DESTINATION ${package} COMPONENT development)
 write_basic_package_version_file(hanse-config-version.cmake COMPATIBILITY SameMinorVersion)

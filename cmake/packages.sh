@@ -1,6 +1,6 @@
 # The Debian 12 packages that Hanse needs, and how to install those that are missing.
 build_packages=(
-  g++ cmake ninja-build ccache libboost1.81-dev libssl-dev libeigen3-dev libcereal-dev libhwy-dev libtbb-dev
+  ninja-build ccache libboost1.81-dev libssl-dev libeigen3-dev libcereal-dev libhwy-dev libtbb-dev
   libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libspdlog-dev libfast-float-dev
   libhowardhinnant-date-dev tzdata libunistring-dev zlib1g-dev libjs-chart.js libnanoflann-dev libprotozero-dev
 )

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "common/base/new_files.hpp"
+#include "common/base/printable.hpp"
 #include "common/net/exchange.hpp"
 
 namespace hanse {

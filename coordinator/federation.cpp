@@ -4,6 +4,7 @@
 
 #include "common/base/log.hpp"
 #include "common/base/pause.hpp"
+#include "common/base/printable.hpp"
 #include "common/net/frames.hpp"
 #include "common/net/member_settings.hpp"
 #include "coordinator/aggregation.hpp"

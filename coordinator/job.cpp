@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/base/printable.hpp"
 #include "common/learn/plan_file.hpp"
 #include "common/net/member_settings.hpp"
 #include "common/privacy/random.hpp"

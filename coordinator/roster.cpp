@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "common/base/log.hpp"
+#include "common/base/printable.hpp"
 #include "common/net/exchange.hpp"
 #include "common/net/frames.hpp"
 #include "coordinator/bank_file.hpp"

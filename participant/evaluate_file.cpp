@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "common/base/printable.hpp"
 #include "common/metrics/metrics_json.hpp"
-#include "common/protocol/messages.hpp"
 #include "participant/data/reader.hpp"
 #include "participant/test_rows.hpp"
 

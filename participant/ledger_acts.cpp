@@ -3,7 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "common/protocol/messages.hpp"
+#include "common/base/printable.hpp"
 #include "participant/ledger.hpp"
 
 namespace hanse {

@@ -8,10 +8,10 @@
 namespace hanse {
 namespace {
 
-constexpr std::string_view kKeyTitle = "hanse mask secret 1\n";
+constexpr std::string_view kMaskKeyTitle = "hanse mask secret 1\n";
 
 AgreementKey parse_key(std::string_view text) {
-  return AgreementKey(from_hex(text.starts_with(kKeyTitle) ? text.substr(kKeyTitle.size()) : ""));
+  return AgreementKey(from_hex(text.starts_with(kMaskKeyTitle) ? text.substr(kMaskKeyTitle.size()) : ""));
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ void MaskKeys::create(const std::string& job) {
   Bytes secret(kAgreementKeyBytes, '\0');
   Random::secret().fill(std::as_writable_bytes(std::span(secret)));
   if (!folder_.empty()) {
-    write_file(folder_ / (job + ".key"), std::string(kKeyTitle) + to_hex(secret),
+    write_file(folder_ / (job + ".key"), std::string(kMaskKeyTitle) + to_hex(secret),
                {.replace = true, .owner_only = true});
   }
   jobs_.insert_or_assign(job, JobKeys{AgreementKey(secret)});

@@ -4,7 +4,7 @@
 namespace hanse::cli {
 namespace {
 
-struct Flags {
+struct CertsFlags {
   std::string input;
   std::string name = "consortium";
   std::string role = "bank";
@@ -26,12 +26,12 @@ struct Flags {
 
 void add_certs_commands(CLI::App& app) {
   CLI::App& group = *app.add_subcommand("certs", "The consortium's certificates")->require_subcommand(1);
-  const auto flags = std::make_shared<Flags>();
-  const auto add = [&](const char* name, const char* help, std::string (*step)(const Flags&)) {
+  const auto flags = std::make_shared<CertsFlags>();
+  const auto add = [&](const char* name, const char* help, std::string (*step)(const CertsFlags&)) {
     return group.add_subcommand(name, help)->callback([flags, step] { fmt::print("{}", step(*flags)); });
   };
 
-  auto* create = add("create", "Make the consortium's authority", [](const Flags& f) {
+  auto* create = add("create", "Make the consortium's authority", [](const CertsFlags& f) {
     return certs::create(f.authority, f.name, {.length = std::chrono::days(f.authority_days)});
   });
   create->add_option("--name", flags->name, "The consortium's name")->capture_default_str();
@@ -39,29 +39,30 @@ void add_certs_commands(CLI::App& app) {
   create->add_option("--days", flags->authority_days, "How long it lasts")->capture_default_str();
 
   auto* request = add("request", "Make a key, which stays here, and a request to send to the authority",
-                      [](const Flags& f) { return certs::request({f.name, f.issue().role}, f.out, f.key); });
+                      [](const CertsFlags& f) { return certs::request({f.name, f.issue().role}, f.out, f.key); });
   request->add_option("NAME", flags->name, "The member's name")->required();
   request->add_option("--out", flags->out, "The folder for NAME.key and NAME.csr; by default this one");
   request->add_option("--key", flags->key, "Use this key and make none");
 
-  auto* sign = add("sign", "Sign a member's request", [](const Flags& f) { return certs::sign(f.input, f.issue()); });
+  auto* sign =
+      add("sign", "Sign a member's request", [](const CertsFlags& f) { return certs::sign(f.input, f.issue()); });
   sign->add_option("REQUEST", flags->input, "The member's NAME.csr")->required();
 
   auto* endorse = add("endorse", "Admit a member's corporate certificate",
-                      [](const Flags& f) { return certs::endorse(f.input, f.name, f.issue()); });
+                      [](const CertsFlags& f) { return certs::endorse(f.input, f.name, f.issue()); });
   endorse->add_option("CHAIN", flags->input, "The corporate certificate followed by its issuers, in PEM")->required();
   endorse->add_option("--name", flags->name, "The member's name")->required();
 
   auto* renew = add("renew", "Extend a certificate, with the same key",
-                    [](const Flags& f) { return certs::renew(f.input, f.issue()); });
+                    [](const CertsFlags& f) { return certs::renew(f.input, f.issue()); });
   renew->add_option("CERTIFICATE", flags->input, "Replaced, unless --out is given")->required();
 
-  auto* revoke =
-      add("revoke", "Add to the revocation list", [](const Flags& f) { return certs::revoke(f.authority, f.input); });
+  auto* revoke = add("revoke", "Add to the revocation list",
+                     [](const CertsFlags& f) { return certs::revoke(f.authority, f.input); });
   revoke->add_option("MEMBER", flags->input, "A name, or a certificate to revoke that key alone")->required();
 
   auto* show = add("show", "Print and check a certificate or request",
-                   [](const Flags& f) { return certs::show(f.input, f.trusted, f.revocations); });
+                   [](const CertsFlags& f) { return certs::show(f.input, f.trusted, f.revocations); });
   show->add_option("FILE", flags->input)->required();
   auto* trusted = show->add_option("--authority", flags->trusted, "The authority's folder or certificate");
   show->add_option("--revocations", flags->revocations, "A revocation list")->needs(trusted);

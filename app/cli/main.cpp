@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "app/cli/commands.hpp"
-#include "common/protocol/messages.hpp"
+#include "common/base/printable.hpp"
 
 int hanse::cli::run(int argc, const char* const* argv) try {
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does, and kills nothing.

@@ -8,6 +8,7 @@
 #include "app/cli/commands.hpp"
 #include "app/follow_job.hpp"
 #include "common/base/log.hpp"
+#include "common/base/printable.hpp"
 #include "coordinator/coordinator.hpp"
 #include "coordinator/job.hpp"
 #include "participant/daemon.hpp"

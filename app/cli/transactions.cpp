@@ -32,9 +32,11 @@ void add_log_flags(CLI::App& command, LogJob& flags) {
   add("--direction", flags.columns.direction, "Tells credits from debits, where the sign does not");
   add_list(command, "--counterparty", flags.columns.counterparty, "The other side; by default a column named like it")
       ->group("Columns");
-  const auto set_method = [&flags](const std::string& word) { flags.method = parse_name<Method>(word, "--method"); };
+  const auto set_method = [&flags](const std::string& word) {
+    flags.method = parse_name<transactions::Method>(word, "--method");
+  };
   command.add_option_function<std::string>("--method", set_method, "How series are found")
-      ->type_name(choices_of<Method>())
+      ->type_name(choices_of<transactions::Method>())
       ->default_str(std::string(name_of(flags.method)));
   add_format_flags(command, flags.data.format);
 }

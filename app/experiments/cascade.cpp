@@ -7,8 +7,9 @@
 namespace hanse {
 namespace {
 
-constexpr std::array kShown{Metric::f1,        Metric::g_mean, Metric::roc_auc,         Metric::average_precision,
-                            Metric::precision, Metric::recall, Metric::false_positives, Metric::false_negatives};
+constexpr std::array kCascadeMetrics{
+    Metric::f1,        Metric::g_mean, Metric::roc_auc,         Metric::average_precision,
+    Metric::precision, Metric::recall, Metric::false_positives, Metric::false_negatives};
 constexpr std::array kMethods{"bagging", "cascade"};
 
 using Trials = std::array<std::vector<Trial>, kMethods.size()>;
@@ -16,7 +17,7 @@ using Trials = std::array<std::vector<Trial>, kMethods.size()>;
 Html comparison(const Trials& trials) {
   std::vector<std::vector<Html>> rows;
   const std::size_t repeats = trials[0].size();
-  for (const Metric metric : kShown) {
+  for (const Metric metric : kCascadeMetrics) {
     std::array<double, 2> means{};
     int wins = 0;
     for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
@@ -52,7 +53,7 @@ Html first_repeat(const Trials& trials) {
 
 void study_cascade(Study& study, std::uint32_t repeats) {
   std::string csv = "repeat,method,stages,seconds";
-  for (const Metric metric : kShown) csv += fmt::format(",{}", name_of(metric));
+  for (const Metric metric : kCascadeMetrics) csv += fmt::format(",{}", name_of(metric));
   Trials trials;
   for (std::uint32_t repeat = 0; repeat < repeats; ++repeat) {
     const std::uint64_t seed = study.random()();
@@ -62,7 +63,7 @@ void study_cascade(Study& study, std::uint32_t repeats) {
       const Trial& trial =
           trials[method].emplace_back(study.run(name, study.training(), {.recipe = recipe, .seed = seed}));
       csv += fmt::format("\n{},{},{:.3f}", name, trial.learned.stages.size(), trial.seconds);
-      for (const Metric metric : kShown) csv += fmt::format(",{}", trial[metric]);
+      for (const Metric metric : kCascadeMetrics) csv += fmt::format(",{}", trial[metric]);
     }
   }
   study.publish("The multistage cascade against bagging",

@@ -13,7 +13,7 @@ constexpr double kGridLabelled = 0.2;
 constexpr std::array kSteps{0.05, 0.01, 0.005};
 constexpr std::array kConfidences{0.6, 0.7, 0.8, 0.9, 0.99};
 constexpr double kSmoteRatio = 0.2;  // Frauds, real and synthetic, for each labelled genuine row.
-constexpr std::array kShown{Metric::average_precision, Metric::roc_auc, Metric::brier};
+constexpr std::array kSelfTrainingMetrics{Metric::average_precision, Metric::roc_auc, Metric::brier};
 
 class SelfTrainingStudy {
  public:
@@ -35,17 +35,17 @@ class SelfTrainingStudy {
         const Trial base = run({.model = model, .sampling = sampling});
         const Trial trial = run({.model = model, .sampling = sampling, .self_train = true});
         auto& row = rows.emplace_back(std::vector<Html>{name_of(model), name_of(sampling)});
-        for (const Metric metric : kShown) {
+        for (const Metric metric : kSelfTrainingMetrics) {
           row.push_back(html("{} → {}", display(metric, base[metric]), display(metric, trial[metric])));
         }
-        row.push_back(html("{:+.3f}", trial[kShown[0]] - base[kShown[0]]));
+        row.push_back(html("{:+.3f}", trial[kSelfTrainingMetrics[0]] - base[kSelfTrainingMetrics[0]]));
         row.push_back(html("{}", trial.learned.kept));
         row.push_back(html("{:.3f}", trial.seconds));
         if (sampling == Sampling::none) add_curves(name_of(model), trial.learned, precision, balance);
       }
     }
     std::vector<Heading> headings{{"Classifier"}, {"Sampling"}};
-    for (const Metric metric : kShown) headings.push_back({title_of(metric), true});
+    for (const Metric metric : kSelfTrainingMetrics) headings.push_back({title_of(metric), true});
     headings.insert(headings.end(), {{"Gain in average precision", true}, {"Iteration kept", true}, {"Seconds", true}});
     return section(
         html("{:.0f}% of the labels: {} frauds", 100 * labelled_, std::ranges::count(rows_.labels, Label::fraud)),
@@ -62,7 +62,7 @@ class SelfTrainingStudy {
         for (const double confidence : kConfidences) {
           const Trial trial =
               run({.model = model, .self_train = true, .self_training = {step, confidence, Picking::overall, gradual}});
-          row.push_back(html("{:.3f} ({})", trial[kShown[0]], trial.learned.kept));
+          row.push_back(html("{:.3f} ({})", trial[kSelfTrainingMetrics[0]], trial.learned.kept));
         }
       }
     }
@@ -88,8 +88,8 @@ class SelfTrainingStudy {
         recipe.self_train ? fmt::format("{},{},{},{}", how.step, how.confidence, name_of(how.selection), how.gradual)
                           : ",,,");
     Trial trial = study_->run(name, rows_, options);
-    csv_ += fmt::format("{},{},{},{},{},{:.3f}\n", name, trial.learned.kept, trial[kShown[0]], trial[kShown[1]],
-                        trial[kShown[2]], trial.seconds);
+    csv_ += fmt::format("{},{},{},{},{},{:.3f}\n", name, trial.learned.kept, trial[kSelfTrainingMetrics[0]],
+                        trial[kSelfTrainingMetrics[1]], trial[kSelfTrainingMetrics[2]], trial.seconds);
     return trial;
   }
 

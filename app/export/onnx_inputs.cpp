@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "common/base/calendar.hpp"
-#include "common/protocol/messages.hpp"
+#include "common/base/printable.hpp"
 #include "participant/data/csv/cells.hpp"
 
 namespace hanse::onnx {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "common/protocol/messages.hpp"
+#include "common/base/printable.hpp"
 
 namespace hanse::audit {
 namespace {

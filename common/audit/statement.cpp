@@ -188,9 +188,8 @@ std::string statement_page(const Evidence& evidence) {
   const auto list = [](const std::vector<std::string>& items) { return bullets({items.begin(), items.end()}); };
   Html body = summary(findings, story);
   for (const std::string& name : account.jobs()) body += job_section(account, *account.find(name), story.job(name));
-  body += section("Refusals", story.refusals().empty()
-                                  ? paragraph("None.")
-                                  : table({{"When"}, {"Job"}, {"Analyst"}, {"Why"}}, story.refusals()));
+  const Html refusals = table({{"When"}, {"Job"}, {"Analyst"}, {"Why"}}, story.refusals());
+  body += section("Refusals", story.refusals().empty() ? paragraph("None.") : refusals);
   body += section("The bank's own acts", table({{"When"}, {"What"}}, story.acts()));
   body +=
       section("What was checked",

@@ -10,14 +10,15 @@
 #include "common/base/files.hpp"
 
 namespace hanse {
-namespace {
 
-struct Document {
+struct SettingsDocument {
   std::filesystem::path path;
   toml::table root;
   toml::table absent;
   std::set<const toml::node*> visited;
 };
+
+namespace {
 
 std::string show(const toml::node& node) {
   if (node.is_table()) return "a table";
@@ -43,7 +44,7 @@ void check_depth(std::string_view text, const std::filesystem::path& path) {
 }  // namespace
 
 struct Settings::Node {
-  std::shared_ptr<Document> document;
+  std::shared_ptr<SettingsDocument> document;
   const toml::node* value;
   std::string name;
 
@@ -57,7 +58,7 @@ Settings Settings::load(const std::filesystem::path& path) { return parse(read_f
 
 Settings Settings::parse(std::string_view text, const std::filesystem::path& path) try {
   check_depth(text, path);
-  const auto document = std::make_shared<Document>(Document{.path = path, .root = toml::parse(text)});
+  const auto document = std::make_shared<SettingsDocument>(SettingsDocument{.path = path, .root = toml::parse(text)});
   return Settings(std::make_shared<Node>(Node{document, &document->root, ""}));
 } catch (const toml::parse_error& error) {
   fail("{}, line {}: {}", path.string(), error.source().begin.line, error.description());

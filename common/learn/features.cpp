@@ -8,8 +8,6 @@ namespace {
 
 using Values = std::vector<double>;  // One for each cell of an input.
 
-double total(const Values& values) { return std::reduce(values.begin(), values.end()); }
-
 double mean(const Values& values, const Values& weights) {
   return std::inner_product(weights.begin(), weights.end(), values.begin(), 0.0) / std::max(total(weights), 1e-12);
 }

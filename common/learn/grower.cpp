@@ -7,7 +7,7 @@
 namespace hanse {
 namespace {
 
-constexpr double kTiny = 1e-7;  // More than the rounding that subtracting histograms leaves behind.
+constexpr double kRounding = 1e-7;  // More than the rounding that subtracting histograms leaves behind.
 
 struct Split {
   double merit = 0;  // Σ gradient² / (weight + ridge) over both sides.
@@ -21,7 +21,7 @@ struct Leaf {
 };
 
 Leaf leaf_of(const Bin& total, const Growth& growth) {
-  return {total, {.merit = total.gradient * total.gradient / (total.weight + growth.ridge) + kTiny}};
+  return {total, {.merit = total.gradient * total.gradient / (total.weight + growth.ridge) + kRounding}};
 }
 
 // Of the cuts that divide the rows alike, the middle one leaves the most room for rows not yet seen.
@@ -36,7 +36,7 @@ float cut_after(const ColumnHistogram& histogram, std::size_t bin) {
 void scan(Leaf& leaf, const ColumnHistogram& histogram, bool missing_right, const Growth& growth) {
   const Bin missing = histogram.bins.back();
   const std::size_t cuts = histogram.edges.size() + (missing_right ? 1 : 0);
-  const double least = growth.least_weight - kTiny;
+  const double least = growth.least_weight - kRounding;
   Bin left = missing_right ? Bin{} : missing;
   for (std::size_t bin = 0; bin < cuts; ++bin) {
     if (histogram.bins[bin].weight == 0) continue;
@@ -47,7 +47,7 @@ void scan(Leaf& leaf, const ColumnHistogram& histogram, bool missing_right, cons
     const double right_weight = right.weight + growth.ridge;
     const double scaled = left.gradient * left.gradient * right_weight + right.gradient * right.gradient * left_weight;
     if (scaled <= leaf.best.merit * left_weight * right_weight || left.weight < least) continue;
-    const bool goes_right = missing.weight > kTiny ? missing_right : right.weight > left.weight;
+    const bool goes_right = missing.weight > kRounding ? missing_right : right.weight > left.weight;
     leaf.best = {
         scaled / (left_weight * right_weight), {1, histogram.column, cut_after(histogram, bin), goes_right}, left};
   }
@@ -56,12 +56,12 @@ void scan(Leaf& leaf, const ColumnHistogram& histogram, bool missing_right, cons
 void consider(Leaf& leaf, const ColumnHistogram& histogram, const Growth& growth) {
   if (histogram.total && leaf.best.node.is_leaf()) leaf = leaf_of(*histogram.total, growth);
   scan(leaf, histogram, false, growth);
-  if (histogram.bins.back().weight > kTiny) scan(leaf, histogram, true, growth);
+  if (histogram.bins.back().weight > kRounding) scan(leaf, histogram, true, growth);
 }
 
 bool can_split(const Bin& total, const Growth& growth) {
-  const bool pure = growth.shares && std::min(total.gradient, total.weight - total.gradient) < kTiny;
-  return !pure && total.weight >= 2 * growth.least_weight - kTiny;
+  const bool pure = growth.shares && std::min(total.gradient, total.weight - total.gradient) < kRounding;
+  return !pure && total.weight >= 2 * growth.least_weight - kRounding;
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ Tree grow(HistogramSource& source, const Bin& total, const Growth& growth) {
   std::vector<std::uint32_t> open;
   const auto add_leaf = [&](const Bin& sum) {
     if (can_split(sum, growth)) open.push_back(tree.size());
-    const double value = sum.gradient / std::max(sum.weight + growth.ridge, kTiny);
+    const double value = sum.gradient / std::max(sum.weight + growth.ridge, kRounding);
     tree.push_back(
         {.value = static_cast<float>(growth.rate * std::clamp(value, -growth.most_value, growth.most_value))});
     leaves.push_back(leaf_of(sum, growth));

@@ -1,12 +1,16 @@
 // A learner's one way to the data: it asks queries, and pays for them from its run's budget.
 #pragma once
 
+#include <numeric>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "common/protocol/query.hpp"
 
 namespace hanse {
+
+inline double total(std::span<const double> counts) { return std::reduce(counts.begin(), counts.end()); }
 
 /// The answers to one query, in real units.
 struct Estimate {

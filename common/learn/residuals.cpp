@@ -11,8 +11,6 @@ constexpr double kEmphasis = 3;
 constexpr double kInheritance = 0.7;
 constexpr double kCustomerEmphasis = 2;  // A customer's rows share one clip.
 
-double total(std::span<const double> values) { return std::reduce(values.begin(), values.end()); }
-
 /// The nearest counts that are not negative and add up to `sum`. Cells that hold only noise mostly become empty.
 std::vector<double> project(std::span<const double> counts, double sum) {
   std::vector<double> projected(counts.begin(), counts.end());

@@ -11,8 +11,6 @@ constexpr std::size_t kMostRatios = 12;
 constexpr double kFurthestApart = 4.5;  // In doublings, between the medians of a ratio's numbers.
 constexpr int kPieces = 8;              // Of the grid in each of a ruler's cells.
 
-double total(std::span<const double> values) { return std::reduce(values.begin(), values.end()); }
-
 /// Cuts at every `step` from `low` to `high`, with the weight falling away from the middle.
 Grid even_grid(double low, double high, double step) {
   std::vector<float> cuts;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/trim_all.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <cmath>
-#include <codecvt>
 #include <locale>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -49,17 +49,17 @@ std::string match_key(std::string_view text) {
     return key;
   }
   static const std::locale unicode("C.UTF-8");
-  std::wstring_convert<std::codecvt_utf8<wchar_t>> utf8;  // NOLINT(clang-diagnostic-deprecated-declarations)
+  namespace conv = boost::locale::conv;
   std::wstring wide;
   try {
-    wide = utf8.from_bytes(key);
-  } catch (const std::range_error&) {
+    wide = conv::utf_to_utf<wchar_t>(key, conv::stop);
+  } catch (const conv::conversion_error&) {
     return key;
   }
   std::ranges::replace(wide, L'\u00a0', L' ');
   boost::trim_all(wide, unicode);
   for (wchar_t& letter : wide) letter = std::tolower(letter, unicode);
-  return utf8.to_bytes(wide);
+  return conv::utf_to_utf<char>(wide);
 }
 
 std::vector<Input> Schema::inputs() const {

@@ -5,7 +5,7 @@
 namespace hanse {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kSchemaVersion = 1;
 
 std::string optional_setting(std::string_view key, const std::string& value, std::string_view comment) {
   return fmt::format("# {}\n{}{} = {}\n", comment, value.empty() ? "# " : "", key, toml_string(value));
@@ -36,7 +36,7 @@ std::string to_toml(const Schema& schema) {
       "version = {}\n\n"
       "# The column that says whether a row is fraud, and how fraud is spelled there.\n"
       "label = {}\npositive = {}\n",
-      kVersion, toml_string(schema.label), toml_string(schema.positive));
+      kSchemaVersion, toml_string(schema.label), toml_string(schema.positive));
   text += optional_setting("negative", schema.negative, "How genuine is spelled, unless it is 0, false, no or -1.");
   text += "\n" + optional_setting("id", schema.id, "An unchanging row id, which keeps a row in its fold after edits.");
   text += optional_setting("customer", schema.customer, "With this, the guarantee covers all of a customer's rows.");
@@ -53,8 +53,8 @@ std::string to_toml(const Schema& schema) {
 
 Schema load_schema(const std::filesystem::path& path) {
   const Settings file = Settings::load(path);
-  if (file.require<int>("version") != kVersion) {
-    file.reject("version", fmt::format("is not {}, the one that this program reads", kVersion));
+  if (file.require<int>("version") != kSchemaVersion) {
+    file.reject("version", fmt::format("is not {}, the one that this program reads", kSchemaVersion));
   }
   Schema schema{.label = file.require<std::string>("label"), .positive = file.require<std::string>("positive")};
   file.read("negative", schema.negative);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "common/base/printable.hpp"
 #include "common/net/network.hpp"
 #include "common/protocol/messages.hpp"
 

@@ -20,13 +20,17 @@ using Response = http::response<http::string_body>;
 
 constexpr std::chrono::seconds kPatience{10};
 
-struct Exchange {
+}  // namespace
+
+struct HttpExchange {
   Acceptor::Tcp::socket socket;
   asio::steady_timer deadline{socket.get_executor(), kPatience};
   boost::beast::flat_buffer buffer;
   Request request;
   Response response;
 };
+
+namespace {
 
 // A web site can point a name of its own at 127.0.0.1, and so read a loopback page through a visitor's browser.
 bool names_loopback(std::string_view host) {
@@ -50,7 +54,7 @@ Response refusal(http::status status) {
   return response_of(status, {std::string(obsolete_reason(status)) + "\n", "text/plain"});
 }
 
-Response respond(const Exchange& exchange, const HttpServer::Pages& pages, bool on_loopback) try {
+Response respond(const HttpExchange& exchange, const HttpServer::Pages& pages, bool on_loopback) try {
   const Request& request = exchange.request;
   if (request.method() != http::verb::get) return refusal(http::status::method_not_allowed);
   if (on_loopback && !names_loopback(request[http::field::host])) return refusal(http::status::forbidden);
@@ -69,7 +73,7 @@ struct HttpServer::Loop {
         acceptor(io, address, [this](Acceptor::Tcp::socket socket) { serve(std::move(socket)); }) {}
 
   void serve(Acceptor::Tcp::socket socket) const {
-    const std::shared_ptr<Exchange> exchange(new Exchange{std::move(socket)});
+    const std::shared_ptr<HttpExchange> exchange(new HttpExchange{std::move(socket)});
     exchange->deadline.async_wait([weak = std::weak_ptr(exchange)](error_code ignored) {
       if (const auto late = weak.lock()) std::ignore = late->socket.close(ignored);
     });

@@ -13,12 +13,15 @@ concept OneOf = (std::same_as<T, Listed> || ...);
 
 /// Fields travel in the order of their declaration, so changing one of these types changes kProtocolVersion.
 template <class Archive,
-          OneOf<BankBudget, File, Refused, Join, Witness, RunLimit, Offer, Acceptance, Ask, Answer, Answers, End, Ended,
+          OneOf<BankBudget, File, Refused, Join, Witness, Offer, Acceptance, Ask, Answer, Answers, End, Ended,
                 PlanEntry, JobRequest, PlanJob, SubmitJob, ListJobs, CancelJob, FetchReport, BankQuote, Quote,
                 JobStatus, Statuses, Files, Envelope, Pin, Peers, MaskKey, Pledge, Masking>
               T>
 void serialize(Archive& archive, T& value) {
   boost::pfr::for_each_field(value, [&](auto& field) { archive(field); });
 }
+
+// GCC 16.2 crashes where Boost counts this type's fields.
+void serialize(auto& archive, RunLimit& limit) { archive(limit.run, limit.most); }
 
 }  // namespace hanse

@@ -8,7 +8,7 @@ namespace hanse {
 namespace {
 
 template <class Enum>
-void check_range(Enum value) {
+void check_code(Enum value) {
   if (static_cast<std::size_t>(value) >= kNames<Enum>.size()) fail("a message is malformed: it has an unknown code");
 }
 
@@ -27,22 +27,11 @@ Envelope decode_envelope(std::string_view bytes) {
   }
   auto envelope = from_wire<Envelope>(bytes.substr(2), "a message");
   if (const auto* offer = std::get_if<Offer>(&envelope.message))
-    std::ranges::for_each(offer->kinds, check_range<QueryKind>);
+    std::ranges::for_each(offer->kinds, check_code<QueryKind>);
   if (const auto* statuses = std::get_if<Statuses>(&envelope.message)) {
-    for (const JobStatus& status : statuses->jobs) check_range(status.state);
+    for (const JobStatus& status : statuses->jobs) check_code(status.state);
   }
   return envelope;
-}
-
-std::string printable(std::string_view text) {
-  constexpr std::size_t kMostBytes = 4000;
-  std::string shown(text.substr(0, kMostBytes));
-  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
-  // A terminal obeys U+0080 to U+009F too.
-  for (std::size_t at = 0; (at = shown.find('\xc2', at)) != std::string::npos; ++at) {
-    if ((shown[at + 1] & 0xe0) == 0x80) shown.replace(at, 2, " ");
-  }
-  return shown;
 }
 
 }  // namespace hanse

@@ -169,7 +169,4 @@ Bytes encode(const Envelope& envelope);
 /// Safe on hostile bytes. Refuses another version by name.
 Envelope decode_envelope(std::string_view bytes);
 
-/// A peer's words, cut short and without control characters, for showing to a person.
-std::string printable(std::string_view text);
-
 }  // namespace hanse

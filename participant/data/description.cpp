@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/protocol/messages.hpp"
+#include "common/base/printable.hpp"
 
 namespace hanse {
 namespace {

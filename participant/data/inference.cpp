@@ -48,7 +48,7 @@ std::vector<float> keep_commonest(TextColumn text, Column& column) {
   std::iota(kept.begin(), kept.end(), 0);
   std::erase_if(kept, [&](std::uint32_t code) { return match_key(text.levels[code]).empty(); });
   std::ranges::sort(kept, std::greater(), [&](std::uint32_t code) { return std::pair(counts[code], ~code); });
-  kept.resize(std::min(kept.size(), kInferredLevels));
+  if (kept.size() > kInferredLevels) kept.erase(kept.begin() + kInferredLevels, kept.end());
   std::ranges::sort(kept, precedes, [&](std::uint32_t code) -> const std::string& { return text.levels[code]; });
 
   std::vector<float> recoded;

@@ -23,7 +23,7 @@ RowSource::RowSource(const DataFile& file, std::span<const std::string> expected
     : file_(file),
       expected_(expected.begin(), expected.end()),
       passes_(passes),
-      parts_(file.stream ? std::vector<PartFile>{{file.path}} : list_parts(file.path)) {
+      parts_(file.stream ? std::vector(1, PartFile{file.path}) : list_parts(file.path)) {
   auto stored = parts_.begin();
   first_ = open(*stored);
   const auto has_no_rows = [](const TableOutline& part) { return part.head_is_all && part.head.size() == 0; };

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "common/base/printable.hpp"
 #include "common/page/chart.hpp"
-#include "common/protocol/messages.hpp"
 #include "participant/data/csv/records.hpp"
 #include "participant/transactions/log_profile.hpp"
 
@@ -28,9 +28,9 @@ Html unusual_section(const LogProfile& profile) {
        std::span(profile.unusual).first(std::min(profile.unusual.size(), kUnusualOnPage))) {
     rows.push_back({each.account, each.reason, html("{:.1f}", each.times_usual)});
   }
-  return section("Unusual activity", rows.empty() ? paragraph("No account stands out.")
-                                                  : table({{"Account"}, {"Why"}, {"Times the usual", true}}, rows) +
-                                                        small_print(more_than(kUnusualOnPage, profile)));
+  const Html listed =
+      table({{"Account"}, {"Why"}, {"Times the usual", true}}, rows) + small_print(more_than(kUnusualOnPage, profile));
+  return section("Unusual activity", rows.empty() ? paragraph("No account stands out.") : listed);
 }
 
 double in_years(int day) { return std::round(1000 * (1970 + day / 365.2425)) / 1000; }

@@ -1,6 +1,7 @@
 // An analyst's requests to a coordinator, and an auditor's check of a log. Like a command, each request connects anew.
 #include "app/follow_job.hpp"
 #include "common/audit/findings.hpp"
+#include "common/base/printable.hpp"
 #include "coordinator/job.hpp"
 #include "python/native/values.hpp"
 #include "python/native/watch.hpp"

@@ -20,6 +20,7 @@ list(FILTER reached INCLUDE REGEX "\\.cpp$")
 list(REMOVE_ITEM reached ${fuzzers})
 
 add_library(hanse_fuzzed STATIC ${reached})
+hanse_group_by_folder(hanse_fuzzed)
 target_include_directories(hanse_fuzzed PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(hanse_fuzzed PUBLIC $<TARGET_PROPERTY:hanse_common,INTERFACE_COMPILE_DEFINITIONS>)
 get_target_property(libraries hanse_common LINK_LIBRARIES)

@@ -8,7 +8,8 @@ set(shared
 list(TRANSFORM shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
 file(GLOB sources CONFIGURE_DEPENDS ${shared})
 
-add_executable(net_races sanitizer.cpp ${sources})
+add_executable(net_races ${CMAKE_CURRENT_SOURCE_DIR}/sanitizer.cpp ${sources})
+hanse_group_by_folder(net_races)
 target_link_libraries(net_races PRIVATE hanse_test_support)
 # g++ warns of the fences in Asio, which the sanitizer does not model.
 target_compile_options(net_races PRIVATE -fsanitize=thread -g1 -Wno-tsan)

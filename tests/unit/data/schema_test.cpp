@@ -14,24 +14,24 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-const Schema kSchema{.columns = {{.name = "a\"\n[[column]]\\", .offset = 1e12 + 0.5},
-                                 {"Straße", ColumnKind::category, {"<b>", "it's"}},
-                                 {"t", ColumnKind::timestamp}},
-                     .label = "y",
-                     .positive = "bad",
-                     .negative = "good",
-                     .time = "t"};
+const Schema kWritten{.columns = {{.name = "a\"\n[[column]]\\", .offset = 1e12 + 0.5},
+                                  {"Straße", ColumnKind::category, {"<b>", "it's"}},
+                                  {"t", ColumnKind::timestamp}},
+                      .label = "y",
+                      .positive = "bad",
+                      .negative = "good",
+                      .time = "t"};
 
 TEST(Schema, SurvivesTomlAndJsonWithAnyText) {
   const Scratch folder;
-  EXPECT_EQ(load_schema(folder.write("schema.toml", to_toml(kSchema))), kSchema);
-  EXPECT_EQ(nlohmann::json(kSchema).get<Schema>(), kSchema);
+  EXPECT_EQ(load_schema(folder.write("schema.toml", to_toml(kWritten))), kWritten);
+  EXPECT_EQ(nlohmann::json(kWritten).get<Schema>(), kWritten);
 }
 
 TEST(Schema, HashFollowsTheOrderOfLevels) {
-  Schema changed = kSchema;
+  Schema changed = kWritten;
   std::swap(changed.columns[1].levels[0], changed.columns[1].levels[1]);
-  EXPECT_NE(changed.hash(), kSchema.hash());
+  EXPECT_NE(changed.hash(), kWritten.hash());
 }
 
 TEST(Schema, FileIsRefusedWithItsCause) {
