@@ -5,6 +5,15 @@ install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES configs/hanse-coordinator.service configs/hanse-participant.service DESTINATION lib/systemd/system)
 include(cmake/library.cmake)
 
+# Debian's C++ runtime is older than the compiler's, so the program takes that one along.
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library} OUTPUT_VARIABLE path
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(REAL_PATH ${path} path)
+  install(FILES ${path} DESTINATION lib/hanse RENAME ${library})
+endforeach()
+set_target_properties(hanse PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/hanse")
+
 # Installs what the program prints, so that it always fits the program's own commands.
 function(install_output arguments folder name)
   set(file ${PROJECT_BINARY_DIR}/usage/${name})

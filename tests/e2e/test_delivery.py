@@ -44,6 +44,7 @@ def test_the_example_goes_from_nothing_to_a_report_and_an_auditors_statements(ha
 def test_the_package_runs_the_demo_and_the_example_outside_the_checkout(package, tmp_path):
     deb, root = package
     assert "libssl3" in run("dpkg-deb", "--field", deb, "Depends")
+    assert f"libstdc++.so.6 => {root}/usr/" in run("ldd", root / "usr/bin/hanse")  # A server has no new compiler.
     elsewhere = {"cwd": tmp_path, "env": {"PATH": f"{root}/usr/bin:/usr/bin:/bin"}}
     run("hanse", "simulate", "--out", "demo", **elsewhere)
     run(root / "usr/share/hanse/examples/three-banks/run", "pilot", **elsewhere)
