@@ -1,5 +1,6 @@
 #include "participant/score_file.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -86,12 +87,24 @@ class ReasonWriter {
   std::vector<std::vector<std::string>> levels_;
 };
 
+void append_feature(std::string& text, float value) {
+  std::array<char, 32> digits{'N', 'A'};
+  char* end = digits.data() + 2;
+  if (std::abs(value) < 0x1p24F && value == static_cast<float>(static_cast<int>(value))) {  // Half of them are counts.
+    end = std::to_chars(digits.data(), digits.data() + digits.size(), static_cast<int>(value)).ptr;
+  } else if (!std::isnan(value)) {
+    end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
+  }
+  *end = ',';
+  text.append(digits.data(), end + 1);
+}
+
 std::string features_batch(const Dataset& batch, std::size_t features) {
   std::string text;
   for (std::size_t row = 0; row < batch.table.size(); ++row) {
     append_kept(text, batch, row);
     for (const std::vector<float>& input : std::span(batch.table.inputs).last(features)) {
-      text.append(std::isnan(input[row]) ? "NA" : fmt::to_string(input[row])).push_back(',');
+      append_feature(text, input[row]);
     }
     text.back() = '\n';
   }

@@ -40,7 +40,13 @@ Html months_chart(const Profile& profile) {
 
 }  // namespace
 
-void Cells::add(float value) { ++counts[std::ranges::upper_bound(edges, value) - edges.begin()]; }
+// A search without branches, since which cell comes next cannot be guessed.
+void Cells::add(float value) {
+  std::size_t cell = 0;
+  for (std::size_t left = counts.size(); left > 1; left -= left / 2)
+    cell += (edges[cell + left / 2 - 1] <= value) * (left / 2);
+  ++counts[cell];
+}
 
 double Cells::total() const { return std::reduce(counts.begin(), counts.end()); }
 

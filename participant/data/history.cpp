@@ -1,12 +1,12 @@
 #include "participant/data/history.hpp"
 
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "participant/transactions/rhythm.hpp"
 
@@ -14,7 +14,6 @@ namespace hanse {
 namespace {
 
 struct Event {
-  std::uint64_t owner;
   std::int64_t time;
   std::uint32_t row;
   auto operator<=>(const Event&) const = default;
@@ -52,6 +51,12 @@ class Window {
     older_.pop_back();
   }
 
+  void clear() {
+    newer_.clear();
+    older_.clear();
+    newer_total_ = {};
+  }
+
   Total total() const { return older_.empty() ? newer_total_ : older_.back() + newer_total_; }
 
  private:
@@ -60,26 +65,38 @@ class Window {
   Total newer_total_;
 };
 
-void fill_windows(const Behaviour& feature, std::uint64_t length, History history, std::span<float> values) {
-  Window window;
-  const Event* oldest = history.data();
-  for (const Event& event : history) {
-    for (; between(*oldest, event) >= length; ++oldest) window.pop();
-    float& value = values[event.row];
+// Each of these replaces the values of a history's rows, which are in its order.
+
+void fill_counts(std::uint64_t length, History history, std::span<float> values) {
+  thread_local std::vector<std::uint32_t> before;  // How many earlier rows have a value.
+  before.assign(1, 0);
+  for (std::size_t i = 0, oldest = 0; i < history.size(); ++i) {
+    while (between(history[oldest], history[i]) >= length) ++oldest;
+    before.push_back(before.back() + (std::isnan(values[i]) ? 0 : 1));
+    values[i] = static_cast<float>(before.back() - before[oldest]);
+  }
+}
+
+void fill_means(const Behaviour& feature, std::uint64_t length, History history, std::span<float> values) {
+  thread_local Window window;
+  window.clear();
+  for (std::size_t i = 0, oldest = 0; i < history.size(); ++i) {
+    for (; between(history[oldest], history[i]) >= length; ++oldest) window.pop();
+    float& value = values[i];
     if (feature.kind == BehaviourKind::against_usual) {
       const double usual = window.total().mean();
       window.push(std::abs(value));
       value = finite_or_missing(value / usual);
     } else {
       window.push(value);
-      value = finite_or_missing(feature.kind == BehaviourKind::count ? window.total().count : window.total().mean());
+      value = finite_or_missing(window.total().mean());
     }
   }
 }
 
 void fill_since_last(History history, std::span<float> values) {
   for (std::size_t i = 0; i < history.size(); ++i) {
-    values[history[i].row] = i == 0 ? NAN : static_cast<float>(between(history[i - 1], history[i]));
+    values[i] = i == 0 ? NAN : static_cast<float>(between(history[i - 1], history[i]));
   }
 }
 
@@ -91,7 +108,8 @@ void fill_recurring(History history, std::span<float> values) {
     return dates;
   };
   for (const Event& event : history) {
-    const double amount = std::exchange(values[event.row], 0);
+    float& value = values[&event - history.data()];
+    const double amount = std::exchange(value, 0);
     if (!(std::abs(amount) > 0)) continue;
     const Date date(day_of(event.time));
     const int observed = date.day - day_of(history.front().time) + 1;
@@ -100,34 +118,52 @@ void fill_recurring(History history, std::span<float> values) {
     for (const double beside : {band - 1, band + 1}) note(by_band[beside], date);
     const auto& equal = note(by_amount[amount], date);
     const auto& alike = note(by_band[band], date);
-    values[event.row] =
-        transactions::ends_a_chain(equal, observed) || transactions::ends_a_chain(alike, observed) ? 1 : 0;
+    value = transactions::ends_a_chain(equal, observed) || transactions::ends_a_chain(alike, observed) ? 1 : 0;
   }
 }
 
 /// Every row by owner and time, and where each owner's rows start.
 struct Histories {
   std::vector<Event> events;
-  std::vector<std::size_t> starts;
+  std::vector<std::size_t> starts{0};
 
   Histories(std::span<const std::uint64_t> owners, std::span<const std::int64_t> times) : events(owners.size()) {
-    for (std::uint32_t row = 0; row < events.size(); ++row) events[row] = {owners[row], times[row], row};
-    tbb::parallel_sort(events.begin(), events.end());
-    for (std::size_t i = 0; i <= events.size(); ++i) {
-      if (i == 0 || i == events.size() || events[i].owner != events[i - 1].owner) starts.push_back(i);
+    boost::unordered_flat_map<std::uint64_t, std::uint32_t> numbers;
+    std::vector<std::uint32_t> number_of(owners.size());
+    for (std::size_t row = 0; row < owners.size(); ++row) {
+      const auto [entry, added] = numbers.try_emplace(owners[row], numbers.size());
+      if (added) starts.push_back(0);
+      ++starts[(number_of[row] = entry->second) + 1];
     }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<std::size_t> next = starts;
+    for (std::uint32_t row = 0; row < events.size(); ++row) events[next[number_of[row]]++] = {times[row], row};
   }
 };
 
-void fill(const Behaviour& feature, const Histories& histories, std::span<float> values) {
-  const std::int64_t length = feature.window_length();
-  tbb::parallel_for(std::size_t{1}, histories.starts.size(), [&](std::size_t next) {
-    const History history(&histories.events[histories.starts[next - 1]],
-                          histories.starts[next] - histories.starts[next - 1]);
-    if (feature.kind == BehaviourKind::since_last) return fill_since_last(history, values);
-    if (feature.kind == BehaviourKind::recurring) return fill_recurring(history, values);
-    fill_windows(feature, length, history, values);
-  });
+using Filled = std::pair<const Behaviour*, std::span<float>>;
+
+// An owner's rows lie far apart, so each feature is worked out on a copy of its values that stays in the cache.
+void fill(std::span<const Filled> features, std::span<Event> history) {
+  if (!std::ranges::is_sorted(history)) std::ranges::sort(history);  // A log is mostly in order already.
+  std::vector<float> own(history.size());
+  for (const auto& [feature, values] : features) {
+    std::ranges::transform(history, own.begin(), [&](const Event& event) { return values[event.row]; });
+    switch (feature->kind) {
+      case BehaviourKind::since_last:
+        fill_since_last(history, own);
+        break;
+      case BehaviourKind::recurring:
+        fill_recurring(history, own);
+        break;
+      case BehaviourKind::count:
+        fill_counts(feature->window_length(), history, own);
+        break;
+      default:
+        fill_means(*feature, feature->window_length(), history, own);
+    }
+    for (std::size_t i = 0; i < own.size(); ++i) values[history[i].row] = own[i];
+  }
 }
 
 }  // namespace
@@ -140,14 +176,21 @@ float finite_or_missing(double value) {
 
 void look_back(const Schema& schema, Dataset& dataset) {
   Table& table = dataset.table;
-  std::map<std::string, Histories> sorted;  // By the column that owns the rows.
+  std::map<std::string, std::pair<std::span<const std::uint64_t>, std::vector<Filled>>> by_owning_column;
   auto input = table.inputs.end() - std::ssize(schema.features);
-  auto owners = dataset.owners.begin();
+  auto next_owners = dataset.owners.begin();
   for (const Behaviour& feature : schema.features) {
     std::vector<float>& values = *input++;
     if (!feature.reads_other_rows()) continue;
-    const auto& owner_of = feature.by.empty() ? table.customers : *owners++;
-    fill(feature, sorted.try_emplace(feature.by, owner_of, table.times).first->second, values);
+    auto& [owners, features] = by_owning_column[feature.by];
+    owners = feature.by.empty() ? table.customers : *next_owners++;
+    features.emplace_back(&feature, values);
+  }
+  for (const auto& [column, work] : by_owning_column) {
+    Histories all(work.first, table.times);
+    tbb::parallel_for(std::size_t{1}, all.starts.size(), [&](std::size_t next) {
+      fill(work.second, {all.events.data() + all.starts[next - 1], all.events.data() + all.starts[next]});
+    });
   }
   dataset.owners.clear();
 }

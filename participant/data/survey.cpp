@@ -97,26 +97,24 @@ void settle(std::optional<Convention>& convention, const Votes& votes) {
 }  // namespace
 
 void DistinctCount::add(std::uint64_t hash) {
-  if (hash > ceiling_ || (!hashes_.empty() && hashes_.back() == hash)) return;
-  hashes_.push_back(hash);
-  if (hashes_.size() >= 2 * kHashesKept) compact();
+  if (hash > ceiling_ || !hashes_.insert(hash).second || hashes_.size() < 2 * kHashesKept) return;
+  ceiling_ = last_kept();
+  erase_if(hashes_, [&](std::uint64_t each) { return each > ceiling_; });
 }
 
 void DistinctCount::add(const DistinctCount& other) {
   for (const std::uint64_t hash : other.hashes_) add(hash);
 }
 
-void DistinctCount::compact() {
-  std::ranges::sort(hashes_);
-  hashes_.resize(std::min<std::size_t>(std::unique(hashes_.begin(), hashes_.end()) - hashes_.begin(), kHashesKept));
-  if (hashes_.size() == kHashesKept) ceiling_ = hashes_.back();
+std::uint64_t DistinctCount::last_kept() const {
+  std::vector<std::uint64_t> all(hashes_.begin(), hashes_.end());
+  std::ranges::nth_element(all, all.begin() + kHashesKept - 1);
+  return all[kHashesKept - 1];
 }
 
 double DistinctCount::estimate() const {
-  DistinctCount all = *this;
-  all.compact();
-  if (all.hashes_.size() < kHashesKept) return static_cast<double>(all.hashes_.size());
-  return (kHashesKept - 1) * 0x1p64 / static_cast<double>(all.ceiling_);
+  if (hashes_.size() < kHashesKept) return static_cast<double>(hashes_.size());
+  return (kHashesKept - 1) * 0x1p64 / static_cast<double>(last_kept());
 }
 
 void Votes::add(const Votes& other) {

@@ -1,6 +1,7 @@
 // Counts what the cells of a column look like, before anything is assumed about them.
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
 #include <set>
 #include <span>
@@ -17,8 +18,9 @@ class DistinctCount {
   double estimate() const;
 
  private:
-  void compact();
-  std::vector<std::uint64_t> hashes_;
+  /// The largest of the smallest hashes.
+  std::uint64_t last_kept() const;
+  boost::unordered_flat_set<std::uint64_t> hashes_;
   std::uint64_t ceiling_ = UINT64_MAX;
 };
 

@@ -1,6 +1,7 @@
 #include "participant/transactions/log_profile.hpp"
 
 #include <fmt/format.h>
+#include <tbb/parallel_invoke.h>
 
 #include <cmath>
 #include <map>
@@ -15,12 +16,25 @@ constexpr double kLeastTimesUsual = 5;
 constexpr double kLeastBusyMonth = 20;  // Transactions. Five where one is usual is no event.
 
 /// Interpolated between neighbours, as NumPy does by default. Reorders the values.
-double quantile(std::vector<double>& values, double share) {
-  const double place = share * static_cast<double>(values.size() - 1);
+double value_at(std::span<double> values, double place) {
   const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
   std::ranges::nth_element(values, below);
   const double above = below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
   return std::lerp(*below, above, place - std::floor(place));
+}
+
+double quantile(std::span<double> values, double share) {
+  return value_at(values, share * static_cast<double>(values.size() - 1));
+}
+
+// Once the median is in place, each other quartile and its neighbour are within one half.
+std::array<double, 3> quartiles_of(std::span<double> values) {
+  const double median = quantile(values, 0.5);
+  const std::size_t half = (values.size() - 1) / 2;
+  const double last = static_cast<double>(values.size() - 1);
+  if (half < 4) return {quantile(values, 0.25), median, quantile(values, 0.75)};
+  const double upper = value_at(values.subspan(half + 1), 3 * last / 4 - static_cast<double>(half + 1));
+  return {value_at(values.first(half + 1), last / 4), median, upper};
 }
 
 struct Activity {
@@ -82,9 +96,16 @@ class Profiler {
   void add(const Account& account, std::span<const Transaction> transactions) {
     Activity activity{&account};
     std::map<int, double> months;
-    for (const Transaction& transaction : transactions) {
+    double* count_in_month = nullptr;
+    for (int first = 0, end = 0; const Transaction& transaction : transactions) {
       if (!result_.filter.keeps(transaction)) continue;
-      ++months[Date(transaction.day).month];
+      if (transaction.day < first || transaction.day >= end) {  // The month is mostly that of the row before.
+        const Date date(transaction.day);
+        first = date.day - date.of_month + 1;
+        end = date.day + date.to_month_end() + 1;
+        count_in_month = &months[date.month];
+      }
+      ++*count_in_month;
       if (std::isnan(transaction.amount)) continue;
       activity.largest_amount = std::max(activity.largest_amount, amounts_.emplace_back(std::abs(transaction.amount)));
     }
@@ -108,9 +129,14 @@ class Profiler {
       profile.active.resize(month - profile.first_month);
       profile.active.push_back(count);
     }
-    for (const double amount : amounts_) profile.amounts.add(static_cast<float>(amount));
-    if (!amounts_.empty())
-      profile.quartiles = {quantile(amounts_, 0.25), quantile(amounts_, 0.5), quantile(amounts_, 0.75)};
+    const std::vector<float> sizes(amounts_.begin(), amounts_.end());
+    tbb::parallel_invoke(
+        [&] {
+          for (const float size : sizes) profile.amounts.add(size);
+        },
+        [&] {
+          if (!amounts_.empty()) profile.quartiles = quartiles_of(amounts_);
+        });
     result_.unusual = unusual_among(accounts_);
     return std::move(result_);
   }
