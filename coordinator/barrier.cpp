@@ -1,17 +1,14 @@
 #include "coordinator/barrier.hpp"
 
 #include <atomic>
-#include <boost/interprocess/sync/interprocess_semaphore.hpp>
 #include <deque>
 #include <exception>
+#include <semaphore>
 #include <thread>
 #include <utility>
 
 namespace hanse {
 namespace {
-
-// The standard semaphore of g++ 12 can miss a wake-up.
-using Semaphore = boost::interprocess::interprocess_semaphore;
 
 struct Abandoned {};
 
@@ -21,16 +18,16 @@ class Seat : public Source {
   Seat(std::uint32_t run, Turnout turnout, const std::function<void(std::uint32_t, Source&)>& learn)
       : run_(run), turnout_(turnout), thread_([this, &learn] { work(learn); }) {}
 
-  ~Seat() override {  // NOLINT(bugprone-exception-escape): posting fails only if the count overflows.
+  ~Seat() override {
     abandoned_ = true;
-    answered_.post();
+    answered_.release();
   }
 
   std::vector<Estimate> ask(std::vector<Query> batch) override {
     for (Query& query : batch) std::tie(query.run, query.sequence) = std::pair(run_, sequence_++);
     queries_ = std::move(batch);
-    asked_.post();
-    answered_.wait();
+    asked_.release();
+    answered_.acquire();
     if (abandoned_) throw Abandoned{};
     return std::move(estimates_);
   }
@@ -40,7 +37,7 @@ class Seat : public Source {
 
   /// Waits for the learner's next queries. There are none once it has finished.
   std::vector<Query> collect() {
-    asked_.wait();
+    asked_.acquire();
     if (failure_) std::rethrow_exception(failure_);
     return std::exchange(queries_, {});
   }
@@ -48,7 +45,7 @@ class Seat : public Source {
   void answer(std::vector<Estimate> estimates, const TurnoutFor& turnout) {
     turnout_ = turnout(run_);
     estimates_ = std::move(estimates);
-    answered_.post();
+    answered_.release();
   }
 
  private:
@@ -58,7 +55,7 @@ class Seat : public Source {
     } catch (...) {
       failure_ = std::current_exception();
     }
-    asked_.post();
+    asked_.release();
   }
 
   std::uint32_t run_;
@@ -68,9 +65,9 @@ class Seat : public Source {
   std::vector<Estimate> estimates_;
   std::exception_ptr failure_;
   std::atomic<bool> abandoned_ = false;
-  Semaphore asked_{0};
-  Semaphore answered_{0};
-  std::jthread thread_;  // Last, so that it starts after the rest and is joined before it.
+  std::counting_semaphore<> asked_{0};
+  std::counting_semaphore<> answered_{0};  // Not binary: the destructor may follow an answer that is not yet taken.
+  std::jthread thread_;                    // Last, so that it starts after the rest and is joined before it.
 };
 
 }  // namespace

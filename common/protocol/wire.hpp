@@ -1,13 +1,13 @@
 // cereal's portable binary format, read so that a hostile length cannot allocate more than its bytes justify.
 #pragma once
 
-#include <boost/interprocess/streams/bufferstream.hpp>
 #include <cereal/archives/portable_binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
+#include <spanstream>
 #include <sstream>
 #include <string_view>
 
@@ -19,8 +19,7 @@ namespace hanse {
 
 class WireReader : public cereal::InputArchive<WireReader, cereal::AllowEmptyClassElision> {
  public:
-  explicit WireReader(std::string_view bytes)
-      : InputArchive(this), stream_(bytes.data(), bytes.size()), portable_(stream_) {}
+  explicit WireReader(std::string_view bytes) : InputArchive(this), stream_(std::span(bytes)), portable_(stream_) {}
 
   template <class T>
   void read(T& value) {
@@ -35,7 +34,7 @@ class WireReader : public cereal::InputArchive<WireReader, cereal::AllowEmptyCla
   }
 
  private:
-  boost::interprocess::ibufferstream stream_;
+  std::ispanstream stream_;
   cereal::PortableBinaryInputArchive portable_;
 };
 
