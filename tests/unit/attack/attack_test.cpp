@@ -99,6 +99,13 @@ TEST(Bound, APerfectTestHasTheLimitsOfTheClosedForm) {
   EXPECT_NEAR(least_rho(rates), (2 * limit - 1) * std::log(limit / (1 - limit)), 1e-9);
 }
 
+// At these rates the binomial tails beyond 81 in 263, summed in exact fractions, are 2.5% each.
+TEST(Bound, RatesAreTheClopperPearsonLimits) {
+  const Rates rates = proven_rates({.trials = 263, .hits = 81, .false_alarms = 81}, 0.05);
+  EXPECT_NEAR(rates.hit, 0.2527, 5e-5);
+  EXPECT_NEAR(rates.false_alarm, 0.3676, 5e-5);
+}
+
 TEST(Bound, ATestThatDoesWorseThanChanceProvesNothing) {
   const Rates rates = proven_rates({.trials = 100, .hits = 0, .false_alarms = 100}, 0.05);
   EXPECT_EQ(least_epsilon(rates, 0), 0);
