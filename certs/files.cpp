@@ -1,7 +1,8 @@
 #include "certs/files.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 
 #include "common/audit/receipt.hpp"
 #include "common/base/new_files.hpp"
@@ -76,8 +77,8 @@ class Office {
       if (revoked(former) && !(new_key && fresh.claim("holder"))) {
         fail("this key of {} was revoked: they must send a request with a new key", held.name);
       }
-    } else if (boost::iequals(held.name, wanted.name) && !revoked(former) && former.not_after() > moment_now() &&
-               !(new_key && held == wanted)) {
+    } else if (strcasecmp(held.name.c_str(), wanted.name.c_str()) == 0 && !revoked(former) &&
+               former.not_after() > moment_now() && !(new_key && held == wanted)) {
       fail("the {} {} already has a certificate for another key. If this really is the same member, add --new-key",
            name_of(held.role), held.name);
     }

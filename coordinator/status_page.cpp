@@ -1,7 +1,6 @@
 #include "coordinator/status_page.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "common/base/files.hpp"
 #include "common/page/page.hpp"
@@ -41,12 +40,13 @@ Html bank_table(const std::vector<BankStatus>& banks) {
 Html job_table(const std::vector<JobStatus>& jobs) {
   if (jobs.empty()) return paragraph("No job has been submitted yet.");
   std::vector<std::vector<Html>> rows;
-  for (const JobStatus& job : jobs | std::views::reverse) {
+  for (const JobStatus& job : jobs) {
     const bool finished = job.state == JobStage::finished;
     const Tone tone = finished ? Tone::good : has_ended(job.state) ? Tone::bad : Tone::warning;
     rows.push_back({code(job.job), job.analyst, job.description, badge(tone, name_of(job.state)), job.detail,
                     finished ? html("<a href=\"{}\">Report</a>", report_path(job).substr(1)) : Html()});
   }
+  std::ranges::reverse(rows);  // The newest first.
   return table({{"Job"}, {"Analyst"}, {"Description"}, {"State"}, {"Detail"}, {""}}, rows);
 }
 

@@ -1,9 +1,8 @@
 #include "app/experiments/study.hpp"
 
-#include <spdlog/stopwatch.h>
-
 #include "app/simulation/output_folder.hpp"
 #include "common/base/new_files.hpp"
+#include "common/base/stopwatch.hpp"
 
 namespace hanse {
 namespace {
@@ -24,9 +23,9 @@ Study::Study(const Simulation& simulation, const Observer& observer)
 
 Trial Study::run(const std::string& name, const Table& training, const FitOptions& options) const {
   observer_.progress(name);
-  const spdlog::stopwatch watch;
+  const Stopwatch watch;
   Learned learned = fit_alone(rows_.schema, training, options).learned;
-  const double seconds = watch.elapsed().count();
+  const double seconds = watch.elapsed().wall;
   // A trial is kept for its history, and a forest is large.
   const Model model{rows_.schema, std::exchange(learned.scorer, {}), learned.threshold};
   return {std::move(learned), test_.evaluate(model, Plan().alert_rate), seconds};

@@ -7,6 +7,7 @@ namespace hanse {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using ParsedJson = nlohmann::json;  // As for a log's entries, so that one parser is compiled.
 
 constexpr int kVersion = 1;
 constexpr std::size_t kMostBytes = 1 << 16;
@@ -16,7 +17,7 @@ Json json_of(const Signature& signature) {
   return {{"signature", to_hex(signature.value)}, {"chain", signature.chain}};
 }
 
-Signature signature_of(const Json& json) {
+Signature signature_of(const ParsedJson& json) {
   return {json.at("chain").get<std::string>(), from_hex(json.at("signature").get<std::string>())};
 }
 
@@ -41,17 +42,18 @@ std::string encode(const Receipt& receipt) {
 
 Receipt decode_receipt(std::string_view line) try {
   if (line.size() > kMostBytes) fail("a receipt has {} bytes, and the limit is {}", line.size(), kMostBytes);
-  const Json json = Json::parse(line, [](int depth, Json::parse_event_t, Json&) { return depth < 4; });
+  const auto json =
+      ParsedJson::parse(line, [](int depth, ParsedJson::parse_event_t, ParsedJson&) { return depth < 4; });
   if (json.at("version") != kVersion) fail("a receipt is not of version {}: use a newer Hanse", kVersion);
   Receipt receipt{.bank = json.at("bank").get<std::string>(),
-                  .entries = json.at("entries").get_ref<const Json::number_unsigned_t&>(),
+                  .entries = json.at("entries").get_ref<const ParsedJson::number_unsigned_t&>(),
                   .head = to_hex(from_hex(json.at("head").get<std::string>())),
                   .time = parse_moment(json.at("time").get<std::string>()),
                   .by_bank = signature_of(json.at("by_bank"))};
   check_name(receipt.bank, "a receipt's bank");
   if (json.contains("by_coordinator")) receipt.by_coordinator = signature_of(json["by_coordinator"]);
   return receipt;
-} catch (const Json::exception& error) {
+} catch (const ParsedJson::exception& error) {
   fail("a receipt is damaged: {}", error.what());
 }
 

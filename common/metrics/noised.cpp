@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
-#include <ranges>
 
 #include "common/metrics/ranking.hpp"
 #include "common/model/scorer.hpp"
@@ -27,8 +26,8 @@ std::vector<double> without_negatives(const std::vector<double>& counts) {
   };
   std::vector<Pool> pools;
   double running = 0;
-  for (const double count : std::views::reverse(counts)) {
-    Pool pool{running += count, 1};
+  for (std::size_t k = counts.size(); k-- > 0;) {
+    Pool pool{running += counts[k], 1};
     for (; !pools.empty() && pools.back().mean() >= pool.mean(); pools.pop_back()) {
       pool = {pool.sum + pools.back().sum, pool.cells + pools.back().cells};
     }

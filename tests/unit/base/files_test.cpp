@@ -29,7 +29,8 @@ TEST(Files, ASecretIsReadableByItsOwnerOnly) {
 TEST(Digest, MatchesTheFips180Example) {
   EXPECT_EQ(to_hex(sha256("abc")), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
   EXPECT_EQ(from_hex(to_hex(sha256("abc"))), sha256("abc"));
-  EXPECT_THROW(from_hex("0g"), Error);
+  EXPECT_EQ(from_hex("00fF"), Bytes("\0\xff", 2));
+  for (const char* bad : {"0g", "abc", "-1", "+1", " 1", "0x"}) EXPECT_THROW(from_hex(bad), Error) << bad;
 }
 
 }  // namespace
