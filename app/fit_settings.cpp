@@ -27,7 +27,7 @@ FitJob read_fit_settings(const std::filesystem::path& path) {
   FitJob job{.data = {.format = read_csv_format(file), .mapping = read_mapping(file.table("mapping"))},
              .roles = read_roles(file)};
   job.options.recipe = read_local_recipe(file);
-  if (std::ranges::count(file.keys(), "model") > 0) job.correction = job.options.recipe.model;
+  if (std::ranges::contains(file.keys(), "model")) job.correction = job.options.recipe.model;
   if (const auto size = file.find<std::size_t>("sample_size")) {
     if (*size < 2 || *size > kMostSampleRows)
       file.reject("sample_size", fmt::format("must be 2 to {}", kMostSampleRows));

@@ -188,7 +188,7 @@ std::string revoke(const Path& authority, const std::string& member) {
 }
 
 std::string show(const Path& file, const Path& authority, Path revocations) {
-  if (read_file(file).find("CERTIFICATE REQUEST-----") != std::string::npos) {
+  if (read_file(file).contains("CERTIFICATE REQUEST-----")) {
     const Identity asked = parse_file(file, requested_identity);
     return fmt::format("A request to be the {} {}\n", name_of(asked.role), asked.name);
   }

@@ -9,7 +9,7 @@ namespace hanse {
 
 void allow_for_retries(Offer& offer) {
   for (RunLimit limit : std::vector(offer.runs)) {
-    Cost& test = limit.most[static_cast<std::size_t>(Fold::test)];
+    Cost& test = limit.most[std::to_underlying(Fold::test)];
     test = share_of(test, 0);
     offer.runs.push_back({limit.run + kRetryRuns, limit.most});
   }
@@ -19,7 +19,7 @@ void check_pins(std::span<const Pledge> pledges) {
   for (const Pledge& shown : pledges) {
     const Pin pin = pin_of(shown.key.bank, parse_chain(shown.key.chain).front());
     for (const Pledge& judge : pledges) {
-      if (std::ranges::count(judge.peers.banks, pin) > 0) continue;
+      if (std::ranges::contains(judge.peers.banks, pin)) continue;
       fail(
           "the policy of {} does not pin the key of {}, which is {}: have it pinned, or leave one of them out of "
           "`banks`",

@@ -78,7 +78,7 @@ Offer offer_for(const Sweep& sweep) {
               .secure_aggregation = sweep.plan.secure_aggregation};
   for (const Plan& method : allotment.methods) {
     for (const QueryKind kind : query_kinds(method.recipe)) {
-      if (std::ranges::count(offer.kinds, kind) == 0) offer.kinds.push_back(kind);
+      if (!std::ranges::contains(offer.kinds, kind)) offer.kinds.push_back(kind);
     }
   }
   for (const RunAllotment& run : allotment.runs) {

@@ -33,7 +33,7 @@ class Seat : public Source {
   }
 
   std::size_t banks() const override { return turnout_.banks; }
-  double noises(Fold fold) const override { return turnout_.noises.at(static_cast<std::size_t>(fold)); }
+  double noises(Fold fold) const override { return turnout_.noises.at(std::to_underlying(fold)); }
 
   /// Waits for the learner's next queries. There are none once it has finished.
   std::vector<Query> collect() {

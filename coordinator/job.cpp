@@ -144,7 +144,7 @@ Quote quote_of(const Job& job, const std::vector<BankStatus>& known) {
   const std::size_t runs = methods_of(plan).size() * plan.epsilons.size() * plan.repeats;
   Quote quote{.runs = static_cast<std::uint32_t>(runs), .quorum = job.request.quorum};
   for (const RunLimit& run : offer.runs) {
-    if (run.run < kRetryRuns && to_rho(run.most[static_cast<std::size_t>(Fold::train)]) == Rho{}) ++quote.derived;
+    if (run.run < kRetryRuns && to_rho(run.most[std::to_underlying(Fold::train)]) == Rho{}) ++quote.derived;
   }
   for (std::size_t fold = 0; fold < quote.folds.size(); ++fold)
     quote.folds[fold] = *cost_of(offer, fold, delta_of(plan));

@@ -174,7 +174,7 @@ void JobQueue::tell_banks(const Job& job, const Ending& ending) try {
   std::vector<std::string> without;
   for (const std::string& bank : job.request.banks) {
     if (exists(folder / kTold / bank)) continue;
-    (std::ranges::count(ending.took_part, bank) > 0 ? with_models : without).push_back(bank);
+    (std::ranges::contains(ending.took_part, bank) ? with_models : without).push_back(bank);
   }
   End end{.job = job.id, .outcome = std::string(name_of(ending.state))};
   roster_.request(without, end, note_told);

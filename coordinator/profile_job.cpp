@@ -61,7 +61,7 @@ class Survey {
                          .sequence = sequence_++,
                          .purpose = Purpose::profile,
                          .fold = fold,
-                         .cost = share_of(budget_[static_cast<std::size_t>(fold)], share),
+                         .cost = share_of(budget_[std::to_underlying(fold)], share),
                          .body = Histogram{.axes = {{.edges = cells.edges, .measure = measure}}, .clip = clip}});
       }
     }

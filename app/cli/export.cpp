@@ -77,7 +77,7 @@ usage::Argument describe(const CLI::Option& option) {
   const std::string type = option.get_type_name().substr(0, option.get_type_name().find(':'));
   // Choices are written as a|b|c, in the value's name or in the help.
   for (const std::string& word : CLI::detail::split(type + " " + argument.help, ' ')) {
-    if (word.size() > 1 && word.find('|') != std::string::npos) {
+    if (word.size() > 1 && word.contains('|')) {
       argument.choices = CLI::detail::split(word.substr(0, word.find_first_of(".,;")), '|');
     }
   }

@@ -11,7 +11,7 @@ namespace {
 
 void add_recipe_flags(CLI::App& command, Plan& plan) {
   for (const Setting& setting : plan_settings()) {
-    if (std::ranges::count(kLocalSettings, setting.name) > 0) add_plan_flag(command, setting, plan);
+    if (std::ranges::contains(kLocalSettings, setting.name)) add_plan_flag(command, setting, plan);
   }
   command.get_option("--model")->description(fmt::format("The kind of model: {}", fmt::join(kNames<ModelKind>, ", ")));
   command.get_option("--sampling")->default_str("none");

@@ -48,7 +48,7 @@ Html identity_section(const Model& model, const std::string& digest, const std::
   std::vector<Fact> facts{
       {"Predicts", html("The probability that {} is {}", model.schema.label, model.schema.positive)},
       {"Flags", html("Rows with a probability of at least {:.4g}", model.threshold)},
-      {"Made by", kOrigins.at(static_cast<std::size_t>(model.origin)), run ? run->method : ""},
+      {"Made by", kOrigins.at(std::to_underlying(model.origin)), run ? run->method : ""},
       {"Form", form_of(model.scorer)},
       {"SHA-256", code(digest)}};
   if (run) facts.insert(facts.end(), run->circumstances.begin(), run->circumstances.end());
@@ -59,8 +59,8 @@ Html participants_section(const Model& model, const Audit& audit, const std::opt
   if (model.banks.empty()) return section("Participants", paragraph("Only the bank that fitted it."));
   Table rows;
   for (const std::string& bank : model.banks) {
-    rows.push_back({bank, std::ranges::count(audit.banks, bank) > 0 ? badge(Tone::good, "intact, and names this model")
-                                                                    : badge(Tone::warning, "not given")});
+    rows.push_back({bank, std::ranges::contains(audit.banks, bank) ? badge(Tone::good, "intact, and names this model")
+                                                                   : badge(Tone::warning, "not given")});
   }
   Html content = table({{"Bank"}, {"Audit log"}}, rows);
   if (run) {

@@ -44,7 +44,7 @@ class Search {
       alike.last_line = entry.line;
       alike.own += run_ && debit.run == run_->number ? 1 : 0;
     } else if (const auto* ended = std::get_if<audit::Ended>(&entry.event)) {
-      if (std::ranges::count(ended->models, digest_) == 0) return;
+      if (!std::ranges::contains(ended->models, digest_)) return;
       JobEntries& job = found_.emplace_back(jobs_[ended->job]);
       job.ended = entry.line;
       job.end_time = entry.time;
@@ -128,8 +128,7 @@ Audit verify_logs(const Model& model, const std::string& digest, const CardSourc
            log.string(), digest);
     }
     const std::string& bank = findings.log.account().terms().bank;
-    if (std::ranges::count(audit.banks, bank) > 0)
-      fail("two of the logs are those of {}: name one for each bank", bank);
+    if (std::ranges::contains(audit.banks, bank)) fail("two of the logs are those of {}: name one for each bank", bank);
     audit.banks.push_back(bank);
     for (const JobEntries& job : search.found()) {
       check_claims(model, findings.log.account().terms(), job);

@@ -123,7 +123,7 @@ Value Inputs::declare(const std::string& column, Form form) {
       "a feature that reads other rows, which you must supply as `hanse features` computes it"};
   Value& name = declared_[{match_key(column), form}];
   if (!name.empty()) return name;
-  const char* const meaning = kMeanings.at(static_cast<std::size_t>(form));
+  const char* const meaning = kMeanings.at(std::to_underlying(form));
   name = graph_.input(column, form == Form::text ? Type::string : Type::float64, meaning);
   description_ += fmt::format("  {} ({}): {}\n", printable(name), form == Form::text ? "string" : "double", meaning);
   return name;

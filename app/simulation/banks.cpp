@@ -33,9 +33,7 @@ Dataset read_data(const Simulation& simulation, const ReadOptions& options) {
 void require_both_classes(std::span<const Table> tables, const Schema& schema, std::string_view rows,
                           std::string_view advice) {
   for (const Label label : {Label::fraud, Label::genuine}) {
-    const auto has_it = [&](const Table& table) {
-      return std::ranges::find(table.labels, label) != table.labels.end();
-    };
+    const auto has_it = [&](const Table& table) { return std::ranges::contains(table.labels, label); };
     if (std::ranges::any_of(tables, has_it)) continue;
     fail("there are no {} in {} (a fraud has {} = {}): {}", label == Label::fraud ? "frauds" : "genuine rows", rows,
          schema.label, schema.positive, advice);

@@ -39,7 +39,7 @@ void add_bash_cases(const Command& command, std::string& paths, std::string& wor
 std::string zsh_escaped(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
-    if (std::string_view("\\[]:").find(letter) != std::string_view::npos) escaped += '\\';
+    if (std::string_view("\\[]:").contains(letter)) escaped += '\\';
     escaped += letter == '\n' ? ' ' : letter;
   }
   return escaped;

@@ -48,8 +48,8 @@ bool purely_within(const Offer& offer, Epsilon limit) {
 }
 
 void check_kind(QueryKind kind, const std::vector<QueryKind>& allowed, std::string_view by) {
-  if (static_cast<std::size_t>(kind) >= kNames<QueryKind>.size()) fail("a kind of query is unknown");
-  if (std::ranges::find(allowed, kind) == allowed.end()) fail("{} does not allow {} queries", by, name_of(kind));
+  if (!is_named(kind)) fail("a kind of query is unknown");
+  if (!std::ranges::contains(allowed, kind)) fail("{} does not allow {} queries", by, name_of(kind));
 }
 
 void check_masked(const Masked& masked, QueryKind kind, const Offer& offer, const Peers& peers) {
@@ -171,7 +171,7 @@ void Account::check_debits(const JobAccount& job, std::span<const Debit> debits)
         (mechanism_of(debit.cost) == Mechanism::laplace ? kLeastEpsilon.units : kLeastRho.units)) {
       fail("query {} of run {} costs less than the least charge", debit.sequence, debit.run);
     }
-    const auto fold = static_cast<std::size_t>(debit.fold);
+    const auto fold = std::to_underlying(debit.fold);
     folds.at(fold) = folds.at(fold) + charge_of(debit.cost);
     Cost& rest = left.try_emplace(debit.run, job.left.at(debit.run)).first->second[fold];
     rest = less(rest, debit);
@@ -250,7 +250,7 @@ void Account::take(const Answered& answered, std::uint64_t offset) {
   const Debit& debit = answered.debit;
   if (answered.unit != terms_.unit) fail("an answer protects another unit than the ledger does");
   check_debits(job, {&debit, 1});
-  const auto fold = static_cast<std::size_t>(debit.fold);
+  const auto fold = std::to_underlying(debit.fold);
   Cost& left = job.left.at(debit.run)[fold];
   const Charge reserved_before = charge_of(left);
   left = less(left, debit);

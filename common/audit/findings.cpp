@@ -89,7 +89,7 @@ Findings examine(const Evidence& evidence, const Visitor& visit) {
   findings.log = std::move(verdict.log);
   const Account& account = findings.log.account();
   if (!evidence.receipts.empty() &&
-      std::ranges::count(std::span(receipts).first(named), account.terms().bank, &Receipt::bank) == 0) {
+      !std::ranges::contains(std::span(receipts).first(named), account.terms().bank, &Receipt::bank)) {
     fail("the receipts named hold none for the bank {}: ask the coordinator for that bank's", account.terms().bank);
   }
   findings.checked.push_back(fmt::format("The {} lines form one unbroken chain.", findings.log.lines()));

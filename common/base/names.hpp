@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "common/base/error.hpp"
 
@@ -15,7 +16,13 @@ inline constexpr auto kNames = nullptr;
 
 template <class Enum>
 std::string_view name_of(Enum value) {
-  return kNames<Enum>.at(static_cast<std::size_t>(value));
+  return kNames<Enum>.at(std::to_underlying(value));
+}
+
+/// False for a value that only a peer's bytes could have made.
+template <class Enum>
+bool is_named(Enum value) {
+  return static_cast<std::size_t>(value) < kNames<Enum>.size();
 }
 
 template <class Enum>

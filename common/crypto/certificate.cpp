@@ -102,8 +102,8 @@ Bytes PrivateKey::sign(std::string_view message) const {
 
 Certificate::Certificate(X509* shared) : certificate_(shared, X509_free) {
   X509_up_ref(shared);
-  X509_check_purpose(shared, -1,
-                     0);  // OpenSSL reads the extensions on first use, which must come before threads share it.
+  // OpenSSL reads the extensions on first use, which must come before threads share it.
+  X509_check_purpose(shared, -1, 0);
 }
 
 bool Certificate::verifies(std::string_view message, std::string_view signature) const {

@@ -94,11 +94,11 @@ class Descent {
     }
     const std::uint32_t usual = child(node, reference_[node.column]);
     const std::uint32_t other = 2 * node.left + 1 - usual;
-    if (std::ranges::find(lacked_, node.column) != lacked_.end()) return visit(tree, usual, rows);
+    if (std::ranges::contains(lacked_, node.column)) return visit(tree, usual, rows);
     const std::size_t alike = partition(node, usual, rows);
     visit(tree, usual, rows.first(alike));
     const Set apart = rows.subspan(alike);
-    if (std::ranges::find(held_, node.column) != held_.end()) return visit(tree, other, apart);
+    if (std::ranges::contains(held_, node.column)) return visit(tree, other, apart);
     visit_with(held_, tree, node, other, apart);
     visit_with(lacked_, tree, node, usual, apart);
   }

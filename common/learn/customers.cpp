@@ -27,7 +27,7 @@ std::pair<double, double> count_rows(Inquiry& inquiry, std::size_t label, double
 void weigh_customers(Inquiry& inquiry, Scaling& scaling) {
   const double customers = scaling.counts.genuine + scaling.counts.frauds;
   double genuine = 0;
-  for (double clip = 4; clip <= kMostUnitRows; clip *= 4) {  // Until the clip leaves most customers whole.
+  for (std::size_t clip = 4; clip <= kMostUnitRows; clip *= 4) {  // Until the clip leaves most customers whole.
     genuine = std::max(genuine, count_rows(inquiry, 0, clip, 1.0 / 9).first);
     if (genuine < 0.6 * clip * customers) break;
   }

@@ -51,7 +51,7 @@ std::vector<Estimate> Inquiry::ask(std::vector<Request> batch) {
     if (query.fold == Fold::train && units_.clip > 1) widen(query, units_);
     query.cost = kLeastEpsilon;
     if (budget_) {
-      const auto fold = static_cast<std::size_t>(query.fold);
+      const auto fold = std::to_underlying(query.fold);
       const Cost& whole = (*budget_)[fold];
       const std::int64_t least = least_units();
       const std::int64_t units =
@@ -85,7 +85,7 @@ Inquiry Inquiry::part(double train_share, double validation_share, const Scope& 
 }
 
 double Inquiry::left(Fold fold) const {
-  const auto index = static_cast<std::size_t>(fold);
+  const auto index = std::to_underlying(fold);
   return budget_ ? 1 - static_cast<double>(spent_[index]) / static_cast<double>(units_of((*budget_)[index])) : 1;
 }
 
@@ -98,7 +98,7 @@ double Inquiry::pick(Norms norms) const { return is_gaussian() ? norms.l2 : norm
 double Inquiry::deviation(double share, Norms sensitivity, Fold fold) const {
   if (!budget_) return 0;
   const double cost =
-      share * std::visit([](auto amount) { return amount.value(); }, (*budget_)[static_cast<int>(fold)]);
+      share * std::visit([](auto amount) { return amount.value(); }, (*budget_)[std::to_underlying(fold)]);
   const double variance = is_gaussian() ? 1 / (2 * cost) : 2 / (cost * cost);
   return units_.clip * pick(sensitivity) * std::sqrt(variance * source_->noises(fold));
 }

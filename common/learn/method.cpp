@@ -151,7 +151,7 @@ Learned self_train(Trainer& trainer, ModelKind model, const SelfTraining& option
 
 Learned train_cascade(Trainer& trainer, ModelKind model, const Multistage& options) {
   std::vector<ModelKind> kinds = trainer.ensemble();
-  if (std::ranges::count(kinds, model) == 0) kinds.push_back(model);
+  if (!std::ranges::contains(kinds, model)) kinds.push_back(model);
   const bool noised = trainer.is_private();
   const std::uint32_t most = trainer.affordable_stages(options.stages);
   Cascade cascade;

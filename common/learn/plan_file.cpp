@@ -24,7 +24,7 @@ void read_plan(const Settings& table, Plan& plan) {
   for (const Setting& setting : plan_settings()) {
     std::string key = setting.name;
     std::ranges::replace(key, '-', '_');  // As in every other key of a TOML file.
-    if (std::ranges::count(keys, key) == 0) continue;
+    if (!std::ranges::contains(keys, key)) continue;
     const std::string text = text_of(table, key, setting.is_switch);
     try {
       setting.set(plan, text);

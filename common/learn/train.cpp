@@ -109,7 +109,7 @@ Rough discriminant(Inquiry& inquiry, std::span<const Input> inputs, const Recipe
     const auto all = positions(inputs, [](const Input&) { return true; });
     for (const Candidate& candidate : learn_features(inquiry, kFeatureShare * left, inputs, all, scaling)) {
       // Two features of one input lie on a curve, which no Gaussian of a single class fits.
-      const bool second = std::ranges::count(flat.features, candidate.feature.input, &Feature::input) > 0;
+      const bool second = std::ranges::contains(flat.features, candidate.feature.input, &Feature::input);
       if (!second || recipe.model == ModelKind::lda) flat.features.push_back(candidate.feature);
     }
   }

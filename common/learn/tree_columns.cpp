@@ -160,7 +160,7 @@ TreeColumns choose_columns(std::span<const Input> inputs, const Scaling& scaling
   for (const std::size_t place : strongest_terms(start, most * 2 / 3)) terms.push_back(start.terms[place]);
   // A category that says nothing alone may matter beside another column. Its levels then keep the schema's order.
   for (std::uint32_t input = 0; input < inputs.size() && terms.size() < most * 2 / 3; ++input) {
-    if (inputs[input].levels.empty() || std::ranges::count(terms, input, &Feature::input) > 0) continue;
+    if (inputs[input].levels.empty() || std::ranges::contains(terms, input, &Feature::input)) continue;
     Feature& term = terms.emplace_back(Feature{input, {}, std::vector<float>(inputs[input].levels.size())});
     std::iota(term.values.begin(), term.values.end(), 0.0F);
   }

@@ -84,8 +84,10 @@ float lowest_flagged(double threshold) {
   float passed = std::numeric_limits<float>::lowest();
   float flagged = std::numeric_limits<float>::max();
   if (probability(passed) >= threshold) return passed;
-  for (float middle = 0; middle != passed && middle != flagged; middle = std::midpoint(passed, flagged)) {
+  float middle = 0;
+  while (middle != passed && middle != flagged) {
     (probability(middle) >= threshold ? flagged : passed) = middle;
+    middle = std::midpoint(passed, flagged);
   }
   return flagged;
 }

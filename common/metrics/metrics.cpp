@@ -24,7 +24,7 @@ std::string_view title_of(Metric metric) {
                                       "Rows",
                                       "Frauds"};
   static_assert(kTitles.size() == kMetrics.size());
-  return kTitles.at(static_cast<std::size_t>(metric));
+  return kTitles.at(std::to_underlying(metric));
 }
 
 std::string display(Metric metric, double value) {

@@ -71,8 +71,8 @@ inline constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 class Metrics {
  public:
   Metrics() { values_.fill(kUndefined); }
-  double& operator[](Metric metric) { return values_.at(static_cast<std::size_t>(metric)); }
-  double operator[](Metric metric) const { return values_.at(static_cast<std::size_t>(metric)); }
+  double& operator[](Metric metric) { return values_.at(std::to_underlying(metric)); }
+  double operator[](Metric metric) const { return values_.at(std::to_underlying(metric)); }
 
  private:
   std::array<double, kMetrics.size()> values_;

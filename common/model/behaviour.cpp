@@ -40,7 +40,7 @@ void validate(const Behaviour& feature, const Schema& schema) {
   }
   std::vector<std::string> read = feature.operand(schema).columns();
   read.push_back(feature.by);
-  if (std::ranges::count(read, match_key(schema.label), match_key) > 0) fail("it reads the label, which scoring lacks");
+  if (std::ranges::contains(read, match_key(schema.label), match_key)) fail("it reads the label, which scoring lacks");
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ std::optional<Address> parse_address(std::string_view text) {
 }
 
 std::string to_text(const Address& address) {
-  const bool ipv6 = address.host.find(':') != std::string::npos;
+  const bool ipv6 = address.host.contains(':');
   return fmt::format("{}:{}", ipv6 ? "[" + address.host + "]" : address.host, address.port);
 }
 

@@ -20,7 +20,7 @@ void check_header(std::size_t kind, std::size_t length) {
 }  // namespace
 
 Bytes encode_frame(FrameKind kind, std::string_view payload) {
-  check_header(static_cast<std::size_t>(kind), payload.size());
+  check_header(std::to_underlying(kind), payload.size());
   std::array<unsigned char, kHeaderBytes> header{static_cast<unsigned char>(kind)};
   boost::endian::store_big_u32(&header[1], payload.size());
   Bytes frame(header.begin(), header.end());

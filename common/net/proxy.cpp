@@ -17,7 +17,7 @@ std::string connect_request(const Route& route) {
 
 void check_connect_response(std::string_view head) {
   const std::string_view status = head.substr(0, head.find('\r'));
-  if (!status.starts_with("HTTP/1.") || status.find(' ') != status.find(" 2") || status.find(' ') == status.npos) {
+  if (!status.starts_with("HTTP/1.") || !status.contains(' ') || status.find(' ') != status.find(" 2")) {
     fail("the proxy answered {:?}", status.substr(0, 200));
   }
 }

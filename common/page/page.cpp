@@ -33,7 +33,7 @@ Html each(MarkupLiteral pattern, const std::vector<Fact>& facts) {
 }  // namespace
 
 std::string render(const Page& page) {
-  const bool has_charts = page.body.markup().find("<canvas") != std::string::npos;
+  const bool has_charts = page.body.markup().contains("<canvas");
   const std::string script = has_charts ? fmt::format("{}\n{}", assets::kChartLibrary, assets::kChartScript) : "";
   const Html refresh =
       page.refresh_seconds > 0 ? html(R"(<meta http-equiv="refresh" content="{}">)", page.refresh_seconds) : Html();

@@ -9,7 +9,7 @@ namespace {
 
 template <class Enum>
 void check_code(Enum value) {
-  if (static_cast<std::size_t>(value) >= kNames<Enum>.size()) fail("a message is malformed: it has an unknown code");
+  if (!is_named(value)) fail("a message is malformed: it has an unknown code");
 }
 
 }  // namespace

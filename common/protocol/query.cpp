@@ -50,7 +50,7 @@ void check_within(double value, double least, double most, std::string_view what
 
 template <class Enum>
 void check_known(Enum value, std::string_view what) {
-  if (static_cast<std::size_t>(value) >= kNames<Enum>.size()) fail("the query's {} is unknown", what);
+  if (!is_named(value)) fail("the query's {} is unknown", what);
 }
 
 void check_scale(double value, std::string_view what) { check_within(value, 1e-6, 1e6, what); }

@@ -28,7 +28,7 @@ void add_lines(LineChart& plot, const TradeOff& trade_off, bool among_others, in
   }
   plot.lines.push_back(shared);
   // A model's mechanisms share its baselines.
-  if (!trade_off.alone || std::ranges::count(plot.lines, std::string(kPooled) + suffix, &Line::name) > 0) return;
+  if (!trade_off.alone || std::ranges::contains(plot.lines, std::string(kPooled) + suffix, &Line::name)) return;
   const auto add_level = [&](std::string_view name, double score, Stroke stroke, int own_colour) {
     plot.lines.push_back({.name = std::string(name) + suffix,
                           .points = {{*plot.x.least, score}, {*plot.x.most, score}},

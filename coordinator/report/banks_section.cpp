@@ -97,7 +97,7 @@ Html attendance(const Results& results, const Budget& budget) {
   std::vector<std::vector<Html>> rows;
   for (std::size_t bank = 0; bank < results.banks.size(); ++bank) {
     const std::string& name = results.banks[bank].name;
-    const bool left = std::ranges::count(results.missing, name, &Absence::bank) > 0;
+    const bool left = std::ranges::contains(results.missing, name, &Absence::bank);
     rows.push_back(
         {html("<b>{}</b>", name), left ? badge(Tone::warning, "left early") : badge(Tone::good, "took part")});
     for (const Metric metric : columns) rows.back().push_back(cell(budget.banks[bank], metric));

@@ -28,12 +28,12 @@ Html steps_table(const RunOutcome& run, double delta) {
     Step& step = steps[{one.fold, one.purpose}];
     ++step.queries;
     step.cost += additive_cost(one, bill);
-    folds.at(static_cast<std::size_t>(one.fold)) += additive_cost(one, bill);
+    folds.at(std::to_underlying(one.fold)) += additive_cost(one, bill);
   }
   std::vector<std::vector<Html>> rows;
   rows.reserve(steps.size());
   for (const auto& [key, step] : steps) {
-    rows.push_back({kSteps.at(static_cast<std::size_t>(key.second)), name_of(key.first), html("{}", step.queries),
+    rows.push_back({kSteps.at(std::to_underlying(key.second)), name_of(key.first), html("{}", step.queries),
                     html("{:.3g}", step.cost), meter(step.cost / std::ranges::max(folds))});
   }
   return table({{"Step"}, {"Fold"}, {"Queries", true}, {bill.delta > 0 ? "ρ" : "ε", true}, {"Share of the run's cost"}},
