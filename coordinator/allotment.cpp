@@ -57,7 +57,7 @@ void allot_method(std::uint32_t method, bool federation, Allotment& allotment) {
 
 Allotment allot(const Sweep& sweep) {
   Allotment allotment{.methods = methods_of(sweep.plan)};
-  const std::size_t count = allotment.methods.size() * sweep.plan.epsilons.size() * sweep.plan.repeats;
+  const std::size_t count = run_count(sweep.plan);
   if (count < 1 || count > kMostRuns) fail("the sweep has {} runs: it must have 1 to {}", count, kMostRuns);
   for (std::uint32_t method = 0; method < allotment.methods.size(); ++method) {
     allot_method(method, sweep.origin == Origin::federation, allotment);

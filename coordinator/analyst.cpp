@@ -6,6 +6,7 @@
 #include "common/base/new_files.hpp"
 #include "common/base/printable.hpp"
 #include "common/net/exchange.hpp"
+#include "coordinator/job_folder.hpp"
 
 namespace hanse {
 namespace {
@@ -73,7 +74,7 @@ std::filesystem::path Analyst::report(const std::string& id, const std::filesyst
     files.push_back({folder / name, std::move(file.content)});
   }
   write_new_files(files);
-  return folder / "report.html";
+  return folder / kReportFile;
 }
 
 }  // namespace hanse

@@ -11,7 +11,6 @@ namespace {
 constexpr int kVersion = 1;
 constexpr std::size_t kMostEarlierReceipts = 1000;
 constexpr const char* kBank = "bank.json";
-constexpr const char* kReceipts = "receipts.jsonl";
 
 }  // namespace
 
@@ -27,8 +26,8 @@ BankFile::BankFile(std::filesystem::path folder) : folder_(std::move(folder)) {
   } catch (const std::exception& error) {
     fail("cannot read {}: {}", (folder_ / kBank).string(), error.what());
   }
-  if (!exists(folder_ / kReceipts)) return;
-  for (Receipt& receipt : read_receipts(folder_ / kReceipts)) set(std::move(receipt));
+  if (!exists(folder_ / kReceiptsName)) return;
+  for (Receipt& receipt : read_receipts(folder_ / kReceiptsName)) set(std::move(receipt));
   receipt_changed_ = false;
 }
 
@@ -89,7 +88,7 @@ void BankFile::save() try {
   if (receipt_changed_) {
     std::string lines;
     for (const std::string& line : earlier_receipts_) lines.append(line).push_back('\n');
-    write_file(folder_ / kReceipts, lines + encode(*receipt_) + "\n", {.replace = true});
+    write_file(folder_ / kReceiptsName, lines + encode(*receipt_) + "\n", {.replace = true});
   }
   receipt_changed_ = false;
 } catch (const Error& error) {

@@ -141,8 +141,7 @@ Offer offer_of(const Job& job) {
 Quote quote_of(const Job& job, const std::vector<BankStatus>& known) {
   const Offer offer = offer_of(job);
   const Plan& plan = job.sweep.plan;
-  const std::size_t runs = methods_of(plan).size() * plan.epsilons.size() * plan.repeats;
-  Quote quote{.runs = static_cast<std::uint32_t>(runs), .quorum = job.request.quorum};
+  Quote quote{.runs = static_cast<std::uint32_t>(run_count(plan)), .quorum = job.request.quorum};
   for (const RunLimit& run : offer.runs) {
     if (run.run < kRetryRuns && to_rho(run.most[std::to_underlying(Fold::train)]) == Rho{}) ++quote.derived;
   }

@@ -9,6 +9,10 @@
 
 namespace hanse {
 
+inline constexpr std::string_view kResultsJson = "results.json";
+inline constexpr std::string_view kResultsCsv = "results.csv";
+inline constexpr std::string_view kReportFile = "report.html";
+
 struct Absence {
   std::string bank;
   std::string reason;  // In words, such as "did not answer round 4 in time".

@@ -140,8 +140,7 @@ Html method_section(const Sweep& sweep, const NoisedProfile& noised, const Atten
 
 Offer profile_offer(const Sweep& sweep) {
   require_private_behaviours(sweep.schema);
-  if (methods_of(sweep.plan).size() * sweep.plan.epsilons.size() * sweep.plan.repeats != 1)
-    fail("a profile is one run: give one epsilon, one mechanism and no repeats");
+  if (run_count(sweep.plan) != 1) fail("a profile is one run: give one epsilon, one mechanism and no repeats");
   if (sweep.plan.secure_aggregation) fail("a profile takes each bank's whole noise: leave out secure_aggregation");
   if (sweep.schema.time.empty() || sweep.schema.amount.empty())
     fail("a profile needs the schema to name a time and an amount column");
@@ -201,9 +200,9 @@ void write_profile_folder(const std::filesystem::path& folder, const Sweep& swee
                 {{"transactions", noised.transactions_noise},
                  {"amounts", noised.amount_noise},
                  {"months", noised.month_noise}}}});
-  write_file(folder / "results.json", json.dump(2) + "\n", {.replace = true});
+  write_file(folder / kResultsJson, json.dump(2) + "\n", {.replace = true});
   const Html body = profile_sections(noised.profile) + method_section(sweep, noised, attendance);
-  write_file(folder / "report.html", render({"Profile of the consortium", "Every figure holds noise.", body}),
+  write_file(folder / kReportFile, render({"Profile of the consortium", "Every figure holds noise.", body}),
              {.replace = true});
 }
 

@@ -92,7 +92,7 @@ std::optional<HttpPage> status_page(std::string_view path, const Roster& roster,
   }
   const auto job = std::ranges::find(statuses, path, report_path);
   if (job == statuses.end() || job->state != JobStage::finished) return std::nullopt;
-  return HttpPage{read_file(jobs.results(job->job) / "report.html")};
+  return HttpPage{read_file(jobs.results(job->job) / kReportFile)};
 }
 
 }  // namespace hanse

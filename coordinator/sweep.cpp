@@ -30,7 +30,7 @@ RunOutcome learn_run(const Sweep& sweep, const Recipe& recipe, const RunAllotmen
   Inquiry inquiry(source, run.budget);
   const Trained trained = train_by_method(inquiry, sweep.schema, recipe, groundwork);
   const Guarantee guarantee{run.epsilon, recipe.mechanism == Mechanism::gaussian ? recipe.delta : 0, recipe.mechanism,
-                            sweep.schema.customer.empty() ? Unit::row : Unit::customer};
+                            sweep.schema.unit()};
   RunOutcome outcome{.run = run.run,
                      .method = run.method,
                      .epsilon = run.epsilon,

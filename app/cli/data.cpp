@@ -12,7 +12,6 @@
 namespace hanse::cli {
 namespace {
 
-constexpr const char* kDataHelp = "CSV or Parquet file, or a folder of parts; - for standard input";
 constexpr const char* kFormatGroup = "File format (worked out from the file unless given)";
 
 template <class Enum>
@@ -54,10 +53,7 @@ void add_score(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("score", "Write each row's probability of fraud as CSV");
   command.add_option("model", flags->model, "Model file")->required();
   command.add_option("data", flags->data.path, kDataHelp)->required();
-  command.add_option("--keep", flags->keep, "Columns to copy in front of the score, such as an id")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("A,B");
+  add_list(command, "--keep", flags->keep, "Columns to copy in front of the score, such as an id");
   command
       .add_flag(fmt::format("--reasons{{{}}}", kUsualReasons), flags->reasons,
                 "Add the inputs that raise each row's score most; --reasons=N for another number")
@@ -80,11 +76,7 @@ void add_format_flags(CLI::App& command, CsvFormat& format) {
   command.add_flag_callback(
              "--no-header", [&format] { format.header = false; }, "The columns are named 1, 2, 3...")
       ->group(kFormatGroup);
-  command.add_option("--missing", format.missing, "Further spellings of a missing value")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("A,B")
-      ->group(kFormatGroup);
+  add_list(command, "--missing", format.missing, "Further spellings of a missing value")->group(kFormatGroup);
 }
 
 void add_mapping_flag(CLI::App& command, Mapping& mapping) {
@@ -103,14 +95,9 @@ void add_role_flags(CLI::App& command, Roles& roles) {
   };
   add("--label", roles.label, "The column that marks fraud; an empty cell means unlabelled");
   add("--positive", roles.positive, "How fraud is spelled there, unless it is 1, true or yes")->type_name("VALUE");
-  add("--ignore", roles.ignore, "Columns that the model must not use")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("A,B");
-  add("--category", roles.categories, "Columns to read as categories, such as numeric codes")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("A,B");
+  add_list(command, "--ignore", roles.ignore, "Columns that the model must not use")->group("Columns");
+  add_list(command, "--category", roles.categories, "Columns to read as categories, such as numeric codes")
+      ->group("Columns");
   add("--id", roles.id, "An unchanging row id");
   add("--customer", roles.customer, "Protect all of a customer's rows together");
   add("--time", roles.time, "When each row happened");

@@ -8,6 +8,13 @@
 
 namespace hanse::cli {
 
+inline constexpr const char* kDataHelp = "A CSV or Parquet file, or a folder of them; - for standard input";
+
+/// A flag whose values are separated by commas.
+CLI::Option* add_list(CLI::App& command, const char* flag, auto& values, const char* help) {
+  return command.add_option(flag, values, help)->delimiter(',')->allow_extra_args(false)->type_name("A,B");
+}
+
 /// --encoding, --separator, --decimal, --date-order, --skip-lines, --no-header and --missing.
 void add_format_flags(CLI::App& command, CsvFormat& format);
 

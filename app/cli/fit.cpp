@@ -24,8 +24,7 @@ void add_fit_command(CLI::App& app) {
   const auto plan = std::make_shared<Plan>();
   const auto out = std::make_shared<std::filesystem::path>();
   CLI::App& command = *app.add_subcommand("fit", "Train one bank's own model, without noise");
-  command.add_option("data", job->data.path, "A CSV or Parquet file, or a folder of them; - for standard input")
-      ->required();
+  command.add_option("data", job->data.path, kDataHelp)->required();
   command.add_option("--out", *out, "The folder for model.json and fit.json");
   add_recipe_flags(command, *plan);
   command.add_option("--sample-size", job->options.sample_size, "Rows to draw, or for smote to make")

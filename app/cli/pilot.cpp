@@ -72,7 +72,7 @@ void print(const Balance& balance) {
 
 void make_ledger(const Arguments& arguments) {
   const auto settings = load_participant_settings(arguments.config);
-  const Unit unit = settings.schema.customer.empty() ? Unit::row : Unit::customer;
+  const Unit unit = settings.schema.unit();
   create_ledger(settings.ledger, unit, settings.folds);
   fmt::print("Made the ledger in {}. It protects each {}.\n", settings.ledger.folder.string(), name_of(unit));
   print(ledger_status(settings.ledger).balance);

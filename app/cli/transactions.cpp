@@ -14,12 +14,7 @@ namespace {
 
 using namespace transactions;
 
-constexpr const char* kDataHelp = "A CSV or Parquet file, or a folder of them; - for standard input";
 constexpr const char* kKeepHelp = "Columns to copy to the output";
-
-CLI::Option* add_list(CLI::App& command, const char* flag, auto& values, const char* help) {
-  return command.add_option(flag, values, help)->delimiter(',')->allow_extra_args(false)->type_name("A,B");
-}
 
 void add_log_flags(CLI::App& command, LogJob& flags) {
   const auto add = [&](const char* flag, std::string& value, const char* help) {

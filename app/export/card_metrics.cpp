@@ -11,7 +11,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kResultsVersion = 1;
 constexpr std::size_t kBanksInTable = 5;
 
 Metrics metrics_of(const Json& json) {

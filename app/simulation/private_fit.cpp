@@ -11,7 +11,7 @@ namespace {
 void check_one_run(const Simulation& simulation) {
   const Plan& plan = simulation.plan;
   check_private(plan);
-  if (plan.epsilons.size() * plan.repeats * methods_of(plan).size() != 1) {
+  if (run_count(plan) != 1) {
     fail("one model has one epsilon, kind and mechanism, and no repeats: simulate compares several");
   }
   if (!simulation.test.empty() || simulation.refine) fail("test and refine belong to simulate: leave them out");

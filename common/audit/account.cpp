@@ -11,10 +11,6 @@ constexpr Epsilon kMostBudget{4'000'000 * Epsilon::kUnitsInOne};
 // Below 2^51 units, a cost comes back from its decimal form unchanged.
 constexpr std::int64_t kMostUnits = std::int64_t{1} << 51;
 
-std::int64_t units_of(const Cost& cost) {
-  return std::visit([](auto amount) { return amount.units; }, cost);
-}
-
 PerFold<Charge> operator+(PerFold<Charge> sum, const PerFold<Charge>& more) {
   for (std::size_t fold = 0; fold < sum.size(); ++fold) sum[fold] = sum[fold] + more[fold];
   return sum;
@@ -29,8 +25,7 @@ Cost less(const Cost& left, const Debit& debit) {
   const Cost rest = epsilon ? Cost(*epsilon - std::get<Epsilon>(debit.cost)) : std::get<Rho>(left) - to_rho(debit.cost);
   if (units_of(rest) < 0) {
     fail("query {} of run {} would pass the run's limit for the {} fold, of which {} {} is left", debit.sequence,
-         debit.run, name_of(debit.fold), epsilon ? "epsilon" : "rho",
-         std::visit([](auto amount) { return amount.value(); }, left));
+         debit.run, name_of(debit.fold), epsilon ? "epsilon" : "rho", epsilon_or_rho(left));
   }
   return rest;
 }

@@ -105,7 +105,7 @@ Written write(const T& value) {
   } else if constexpr (Optional<T>) {
     return value ? write(*value) : Written();
   } else if constexpr (Is<T, Cost>) {
-    return {{value.index() == 0 ? "epsilon" : "rho", std::visit([](auto amount) { return amount.value(); }, value)}};
+    return {{value.index() == 0 ? "epsilon" : "rho", epsilon_or_rho(value)}};
   } else if constexpr (Is<T, RunLimit> || Is<T, Peers> || Is<T, Pin> || Is<T, Masked>) {
     Written json;
     write_fields(value, json);

@@ -14,8 +14,7 @@ std::string when(Moment moment) { return hanse::to_text(moment).substr(0, 19).re
 std::string figure(double value) { return fmt::format("{:.6g}", value); }
 
 std::string words(const Cost& cost) {
-  return (mechanism_of(cost) == Mechanism::laplace ? "ε " : "ρ ") +
-         figure(std::visit([](auto one) { return one.value(); }, cost));
+  return (mechanism_of(cost) == Mechanism::laplace ? "ε " : "ρ ") + figure(epsilon_or_rho(cost));
 }
 
 std::string words(const Peers& peers) {

@@ -5,10 +5,6 @@
 namespace hanse {
 namespace {
 
-std::int64_t units_of(const Cost& cost) {
-  return std::visit([](auto amount) { return amount.units; }, cost);
-}
-
 Cost with_units(Cost cost, std::int64_t units) {
   std::visit([&](auto& amount) { amount.units = units; }, cost);
   return cost;
@@ -97,8 +93,7 @@ double Inquiry::pick(Norms norms) const { return is_gaussian() ? norms.l2 : norm
 
 double Inquiry::deviation(double share, Norms sensitivity, Fold fold) const {
   if (!budget_) return 0;
-  const double cost =
-      share * std::visit([](auto amount) { return amount.value(); }, (*budget_)[std::to_underlying(fold)]);
+  const double cost = share * epsilon_or_rho((*budget_)[std::to_underlying(fold)]);
   const double variance = is_gaussian() ? 1 / (2 * cost) : 2 / (cost * cost);
   return units_.clip * pick(sensitivity) * std::sqrt(variance * source_->noises(fold));
 }

@@ -83,6 +83,8 @@ struct Plan {
 
 /// A plan without rivals for each model under each mechanism, in the order given.
 std::vector<Plan> methods_of(const Plan& plan);
+
+inline std::size_t run_count(const Plan& plan) { return methods_of(plan).size() * plan.epsilons.size() * plan.repeats; }
 /// Refuses a plan if a federation cannot follow one of its methods.
 void check_private(const Plan& plan);
 

@@ -178,9 +178,9 @@ double groundwork_share(const Recipe& recipe) { return releases_once(recipe) ? 0
 Groundwork lay_groundwork(Inquiry& inquiry, const Schema& schema, const Recipe& recipe, double share, double later) {
   const std::vector<Input> inputs = schema.inputs();
   const double whole = share / groundwork_share(recipe);
-  const bool customers = !schema.customer.empty() && inquiry.is_private();
+  const Unit unit = inquiry.is_private() ? schema.unit() : Unit::row;
 
-  Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole, customers ? Unit::customer : Unit::row)};
+  Groundwork groundwork{learn_scaling(inquiry, inputs, kScalingShare * whole, unit)};
   if (releases_once(recipe)) {
     prepare_local_fit(groundwork, inquiry, inputs, recipe, whole, inquiry.left() - (1 - share), later);
   }

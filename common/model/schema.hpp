@@ -9,6 +9,7 @@
 
 #include "common/base/names.hpp"
 #include "common/model/behaviour.hpp"
+#include "common/privacy/fold.hpp"
 
 namespace hanse {
 
@@ -47,6 +48,7 @@ struct Schema {
   std::vector<Behaviour> features;  // Further inputs, after those of the columns.
 
   std::vector<Input> inputs() const;
+  Unit unit() const { return customer.empty() ? Unit::row : Unit::customer; }
   /// SHA-256 of the schema's meaning, in hexadecimal. Banks compare it on joining.
   std::string hash() const;
   /// Fails on a schema that cannot be used, such as one with a repeated name or with its label among the columns.

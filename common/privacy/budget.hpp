@@ -40,6 +40,15 @@ inline constexpr double kMostEpsilon = 1000;
 
 inline Mechanism mechanism_of(const Cost& cost) { return static_cast<Mechanism>(cost.index()); }
 
+inline std::int64_t units_of(const Cost& cost) {
+  return std::visit([](auto amount) { return amount.units; }, cost);
+}
+
+/// Its ε or its ρ.
+inline double epsilon_or_rho(const Cost& cost) {
+  return std::visit([](auto amount) { return amount.value(); }, cost);
+}
+
 /// The ε that a user typed, to nine decimals. Refuses what is not in (0, kMostEpsilon].
 Epsilon to_epsilon(double epsilon);
 

@@ -68,16 +68,14 @@ struct Results {
   std::vector<Spending> spending;  // Of the whole sweep.
   std::optional<Aggregation> aggregation;
 
-  Unit unit() const { return schema.customer.empty() ? Unit::row : Unit::customer; }
+  Unit unit() const { return schema.unit(); }
   const Plan& plan() const { return methods.front().plan; }
 };
 
 inline constexpr std::string_view kNotPrivate =
     "This is a simulation on data held in one place. Its figures and models are not a private release.";
 
-inline constexpr std::string_view kResultsJson = "results.json";
-inline constexpr std::string_view kResultsCsv = "results.csv";
-inline constexpr std::string_view kReportFile = "report.html";
+inline constexpr int kResultsVersion = 1;
 
 std::string results_json(const Results& results);
 std::string results_csv(const Results& results);

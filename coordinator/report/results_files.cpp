@@ -11,8 +11,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kResultsVersion = 1;
-
 Json cost_json(std::span<const Spending> spending, const Plan& plan) {
   const Bill bill(spending, plan.recipe.delta);
   Json json{{"epsilon", bill.epsilon}, {"delta", bill.delta}, {"queries", spending.size()}};
