@@ -46,7 +46,7 @@ Html identity_section(const Model& model, const std::string& digest, const std::
   static constexpr std::array kOrigins{"A private job across banks", "A simulation",
                                        "One bank's own fit, without noise"};
   std::vector<Fact> facts{
-      {"Predicts", html("The probability that {} is {}", model.schema.label, model.schema.positive)},
+      {"Predicts", html("The probability that {} is {}", model.schema.label, model.schema.fraud_text())},
       {"Flags", html("Rows with a probability of at least {:.4g}", model.threshold)},
       {"Made by", kOrigins.at(std::to_underlying(model.origin)), run ? run->method : ""},
       {"Form", form_of(model.scorer)},

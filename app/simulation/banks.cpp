@@ -36,7 +36,7 @@ void require_both_classes(std::span<const Table> tables, const Schema& schema, s
     const auto has_it = [&](const Table& table) { return std::ranges::contains(table.labels, label); };
     if (std::ranges::any_of(tables, has_it)) continue;
     fail("there are no {} in {} (a fraud has {} = {}): {}", label == Label::fraud ? "frauds" : "genuine rows", rows,
-         schema.label, schema.positive, advice);
+         schema.label, schema.fraud_text(), advice);
   }
 }
 

@@ -80,6 +80,9 @@ std::vector<Input> Schema::inputs() const {
   return inputs;
 }
 
+// A schema that is inferred without --positive holds "1", which also stands for the words.
+std::string Schema::fraud_text() const { return positive == "1" && negative.empty() ? "1, true or yes" : positive; }
+
 std::string Schema::hash() const { return to_hex(sha256(nlohmann::json(*this).dump())); }
 
 void Schema::validate() const {

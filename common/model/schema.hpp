@@ -49,6 +49,8 @@ struct Schema {
 
   std::vector<Input> inputs() const;
   Unit unit() const { return customer.empty() ? Unit::row : Unit::customer; }
+  /// How fraud is spelled, for a reader.
+  std::string fraud_text() const;
   /// SHA-256 of the schema's meaning, in hexadecimal. Banks compare it on joining.
   std::string hash() const;
   /// Fails on a schema that cannot be used, such as one with a repeated name or with its label among the columns.

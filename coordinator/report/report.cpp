@@ -54,7 +54,7 @@ Html setup_section(const Results& results, const TradeOff& trade_off) {
   columns.reserve(results.schema.columns.size());
   for (const Column& column : results.schema.columns) columns.push_back(column.name);
   for (const Behaviour& feature : results.schema.features) columns.push_back(feature.name);
-  facts.push_back({"Label", html("{} = {}", results.schema.label, results.schema.positive)});
+  facts.push_back({"Label", html("{} = {}", results.schema.label, results.schema.fraud_text())});
   facts.push_back({"Columns", fmt::to_string(fmt::join(columns, ", "))});
   for (const Method& method : results.methods) {
     Html settings;

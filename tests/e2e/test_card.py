@@ -63,6 +63,15 @@ def test_a_changed_model_or_log_gets_no_card(hanse, simulation, tmp_path):
     assert not (tmp_path / "card.html").exists()
 
 
+def test_a_label_of_y_and_n_is_not_shown_as_the_number_one(hanse, tmp_path):
+    rows = "".join(f"{row % 7 + 5 * (row % 10 == 0)},{'Y' if row % 10 == 0 else 'N'}\n" for row in range(2000))
+    (tmp_path / "data.csv").write_text("amount,flagged\n" + rows)
+    flags = ["--label", "flagged", "--epsilon", 4, "--repeats", 1, "--seed", 1]
+    hanse("simulate", tmp_path / "data.csv", *flags, "--out", tmp_path / "out")
+    assert "flagged = 1, true or yes" in (tmp_path / "out/report.html").read_text()
+    assert "flagged is 1, true or yes" in card(hanse, first_run(tmp_path / "out")[1])
+
+
 def test_a_banks_copy_of_a_jobs_model_is_matched_with_its_log_and_the_analysts_results(hanse, pilot):
     bank, other, _ = pilot.start()
     job = pilot.analyst("job", "submit", pilot.job_file(epsilon=2), "--out", pilot.root / "out").stdout.split()[0]
