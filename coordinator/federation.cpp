@@ -87,15 +87,16 @@ std::vector<MaskedSum> Federation::ask_masked(std::span<const Query> batch) {
     std::vector<BankAnswers> answers = ask_from_front(rest, masking);
     if (answers.size() < masking.roster.size()) {
       ++attempts_;
+      const Masked terms = summary_of(masking);
       for (std::size_t q = done; q < batch.size() - rest.size(); ++q) {
         queries[q].run = batch[q].run + kRetryRuns;
         queries[q].sequence = retried_++;
-        ++sums[q].retries;
+        sums[q].given_up.push_back(terms);
       }
       continue;
     }
     for (Answer& sum : add_up(std::move(answers))) {
-      sums[done] = {std::move(sum), members_, masking.honest, sums[done].retries};
+      sums[done] = {std::move(sum), members_, masking.honest, std::move(sums[done].given_up)};
       ++done;
     }
   }

@@ -87,13 +87,23 @@ bool Rounds::is_masked(const Query& query) const {
 
 std::vector<MaskedSum> Rounds::ask_masked(std::span<const Query> batch) {
   std::vector<MaskedSum> sums = banks_->ask_masked(batch);
-  if (!aggregation_) aggregation_ = {.banks = sums.front().banks.size(), .honest = sums.front().honest};
   for (std::size_t q = 0; q < batch.size(); ++q) {
-    spending_.insert(spending_.end(), sums[q].retries, spending_of(batch[q]));
-    aggregation_->retries += sums[q].retries;
+    for (const Masked& attempt : sums[q].given_up) {  // The missing answers may yet arrive, so these count too.
+      note_masking(attempt.banks, attempt.honest);
+      spending_.push_back(spending_of(batch[q]));
+      ++aggregation_->retries;
+    }
+    note_masking(sums[q].banks.size(), sums[q].honest);
   }
   honest_ = sums.back().honest;
   return sums;
+}
+
+// The banks that have left may be the honest ones, so each adds one to the number that a round needs.
+void Rounds::note_masking(std::size_t banks, std::uint32_t honest) {
+  if (!aggregation_) aggregation_ = Aggregation{.banks = banks};
+  const auto absent = static_cast<std::uint32_t>(aggregation_->banks - banks);
+  aggregation_->honest = std::max(aggregation_->honest, honest > 1 ? honest + absent : 1);
 }
 
 /// In real units. An answer to a dearer query gets the noise that turns one whole draw of that one's into this one's.

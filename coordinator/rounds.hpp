@@ -30,6 +30,7 @@ class Rounds {
   std::vector<std::size_t> origins_of(std::span<const Query> batch) const;
   bool is_masked(const Query& query) const;
   std::vector<MaskedSum> ask_masked(std::span<const Query> batch);
+  void note_masking(std::size_t banks, std::uint32_t honest);
   std::vector<double> values_of(const Answer& answer, const Query& query, const Query& origin,
                                 std::string_view bank) const;
   Estimate estimate(const Query& query, const Query& origin, std::span<const BankAnswers> answers, std::size_t place);

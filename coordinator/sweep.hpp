@@ -10,6 +10,7 @@
 #include "common/learn/plan.hpp"
 #include "common/metrics/score_histogram.hpp"
 #include "common/model/model.hpp"
+#include "common/protocol/masking.hpp"
 #include "common/protocol/offer.hpp"
 
 namespace hanse {
@@ -23,8 +24,8 @@ struct BankAnswers {
 struct MaskedSum {
   Answer sum;
   std::vector<std::string> banks;
-  std::uint32_t honest = 1;   // Each bank added one part in this many of the noise.
-  std::uint32_t retries = 0;  // How often the query was asked and paid for again, after a drop-out.
+  std::uint32_t honest = 1;      // Each bank added one part in this many of the noise.
+  std::vector<Masked> given_up;  // Each earlier attempt, which the banks paid for before a drop-out ended it.
 };
 
 /// The banks of one job. A sweep calls it from one thread.
@@ -74,7 +75,7 @@ struct RunOutcome {
 /// What secure aggregation came to in a sweep.
 struct Aggregation {
   std::size_t banks = 0;     // In the first roster.
-  std::uint32_t honest = 0;  // In that roster. Each drop-out can only lower it.
+  std::uint32_t honest = 0;  // How many of those must be honest for every round to have enough noise.
   std::size_t retries = 0;   // Queries that were paid for again.
 };
 

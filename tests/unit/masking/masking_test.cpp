@@ -190,6 +190,38 @@ TEST_F(MaskingBanks, ALearnerIsToldTheTrueNoiseOfASumAndOfOneDerivedFromIt) {
   EXPECT_EQ(rounds.turnout(1).noises, (PerFold<double>{4.0 / 3, 4.0 / 3, 4}));
 }
 
+/// What a sweep reports after a masked round on each of these terms.
+Aggregation aggregation_after(std::vector<MaskedSum> terms) {
+  struct Scripted : Consortium {
+    std::vector<BankAnswers> ask(std::span<const Query> /*batch*/) override { return {}; }
+    std::vector<MaskedSum> ask_masked(std::span<const Query> /*batch*/) override { return {next}; }
+    MaskedSum next;
+  } banks;
+  const Sweep sweep{.schema = small_schema(), .plan = {.secure_aggregation = true}};
+  const Allotment allotment = allot(sweep);
+  Rounds rounds(sweep, allotment, banks);
+  const Query query = count_query(allotment.runs.front().run, 0, Epsilon{Epsilon::kUnitsInOne});
+  for (MaskedSum& round : terms) {
+    banks.next = std::move(round);
+    rounds.ask({&query, 1});
+  }
+  return rounds.aggregation().value();
+}
+
+TEST(Aggregation, StatesTheTermsOfAFirstRoundThatWasGivenUp) {
+  const Aggregation stated =
+      aggregation_after({{.banks = {"a", "b"}, .honest = 2, .given_up = {{.banks = 3, .honest = 3}}}});
+  EXPECT_EQ(stated.banks, 3);
+  EXPECT_EQ(stated.honest, 3);
+  EXPECT_EQ(stated.retries, 1);
+}
+
+TEST(Aggregation, NeedsMoreHonestBanksOnceTheWariestHasLeft) {
+  const MaskedSum first{.banks = {"a", "b", "c", "wary"}, .honest = 2};
+  EXPECT_EQ(aggregation_after({first, {.banks = {"a", "b", "c"}, .honest = 3}}).honest, 4);
+  EXPECT_EQ(aggregation_after({first, {.banks = {"a", "wary"}, .honest = 1}}).honest, 2);
+}
+
 TEST_F(MaskingBanks, AReplayedAttemptGetsTheStoredBytesAndNoQueryIsUnmaskedOrMaskedAgain) {
   const Answer first = answer(0, count(0), masking_);
   const double spent = gates_[0]->balance().spent;
