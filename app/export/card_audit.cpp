@@ -23,7 +23,7 @@ struct JobEntries {
   std::uint64_t offered = 0;
   std::uint64_t ended = 0;
   Moment end_time;
-  bool masked = false;
+  std::uint32_t shares = 0;  // The most that a masked answer's noise was split into.
   std::map<std::tuple<Purpose, Fold, QueryKind, Mechanism>, Answers> answers;
 };
 
@@ -39,7 +39,7 @@ class Search {
       const audit::Debit& debit = answered->debit;
       JobEntries& job = jobs_[answered->job];
       Answers& alike = job.answers[{answered->purpose, debit.fold, debit.kind, mechanism_of(debit.cost)}];
-      job.masked = job.masked || debit.masked;
+      if (debit.masked) job.shares = std::max(job.shares, debit.masked->honest);
       if (alike.count++ == 0) alike.first_line = entry.line;
       alike.last_line = entry.line;
       alike.own += run_ && debit.run == run_->number ? 1 : 0;
@@ -100,8 +100,9 @@ void check_claims(const Model& model, const audit::Created& terms, const JobEntr
   }
   if (terms.simulation && model.origin != Origin::simulation)
     fail("the log of {} is a simulation's, and the model claims otherwise", terms.bank);
-  if (job.masked && claimed.honest == 0)
-    fail("{} added only a share of the noise, and the model does not say so", terms.bank);
+  if (claimed.honest < job.shares) {
+    fail("{} added 1/{} of the noise, and the model claims that fewer banks need to be honest", terms.bank, job.shares);
+  }
 }
 
 std::vector<Path> logs_of(const CardSources& sources) {
