@@ -1,6 +1,6 @@
 // An attack's outcome, for the terminal and as a page for the compliance file.
 #include "app/attack/attack.hpp"
-#include "common/crypto/certificate.hpp"
+#include "common/base/moment.hpp"
 #include "common/page/page.hpp"
 
 namespace hanse::attack {

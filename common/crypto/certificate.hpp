@@ -3,7 +3,6 @@
 
 #include <openssl/types.h>
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,15 +10,11 @@
 #include <vector>
 
 #include "common/base/digest.hpp"
+#include "common/base/moment.hpp"
 #include "common/crypto/identity.hpp"
 
 namespace hanse {
 
-using Moment = std::chrono::sys_time<std::chrono::microseconds>;
-Moment moment_now();
-/// Such as 2027-01-02T14:34:21.000000Z.
-std::string to_text(Moment moment);
-Moment parse_moment(const std::string& text);
 Moment to_moment(const ASN1_TIME* time);
 
 class PrivateKey {
