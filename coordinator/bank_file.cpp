@@ -8,7 +8,7 @@
 namespace hanse {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kBankVersion = 1;
 constexpr std::size_t kMostEarlierReceipts = 1000;
 constexpr const char* kBank = "bank.json";
 
@@ -20,7 +20,8 @@ BankFile::BankFile(std::filesystem::path folder) : folder_(std::move(folder)) {
   if (folder_.empty() || !exists(folder_ / kBank)) return;
   try {
     const auto json = nlohmann::json::parse(read_file(folder_ / kBank));
-    if (json.at("version") != kVersion) fail("it is of version {}, not {}", json.at("version").dump(), kVersion);
+    if (json.at("version") != kBankVersion)
+      fail("it is of version {}, not {}", json.at("version").dump(), kBankVersion);
     chain_ = parse_chain(json.at("certificate").get<std::string>());
     json.at("budget").get_to(budget_);
   } catch (const std::exception& error) {
@@ -81,7 +82,7 @@ void BankFile::save() try {
   const std::lock_guard lock(mutex_);
   if (folder_.empty() || chain_.empty()) return;
   if (bank_changed_) {
-    const nlohmann::json json{{"version", kVersion}, {"certificate", to_pem(chain_)}, {"budget", budget_}};
+    const nlohmann::json json{{"version", kBankVersion}, {"certificate", to_pem(chain_)}, {"budget", budget_}};
     write_file(folder_ / kBank, json.dump(2) + "\n", {.replace = true});
   }
   bank_changed_ = false;
