@@ -22,7 +22,7 @@ constexpr std::string_view kKeyTitle = "hanse ledger key 1\n";
 std::string key_check(const Bytes& key) { return to_hex(sha256("hanse key check\n" + key)); }
 
 void check_own_pin(const Peers& peers, const std::string& bank) {
-  if (!peers.banks.empty() && std::ranges::count(peers.banks, bank, &Pin::bank) == 0) {
+  if (!peers.banks.empty() && !std::ranges::contains(peers.banks, bank, &Pin::bank)) {
     fail("the policy's banks for secure aggregation lack this one: add {} with its key's fingerprint", bank);
   }
 }

@@ -92,7 +92,7 @@ Masks MaskKeys::masks(const std::string& job, const Masking& masking) {
 void MaskKeys::check(const std::string& job, const MaskKey& peer) const {
   check_name(peer.bank, "a bank in the roster");
   const Chain chain = parse_chain(peer.chain);
-  if (std::ranges::count(peers_.banks, pin_of(peer.bank, chain.front())) == 0) {
+  if (!std::ranges::contains(peers_.banks, pin_of(peer.bank, chain.front()))) {
     fail("the bank's policy does not pin the key that the roster gives for {}", peer.bank);
   }
   if (keyring_->current()->trust.verify(chain) != Identity{peer.bank, Role::bank} ||

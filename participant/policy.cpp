@@ -25,7 +25,7 @@ Peers read_peers(const Settings& table) {
     if (key.size() != 64 || key.find_first_not_of("0123456789abcdef") != std::string::npos) {
       banks.reject(bank, "is not a key's fingerprint: give the 64 characters of the line `key` in `hanse certs show`");
     }
-    if (std::ranges::count(peers.banks, key, &Pin::key) > 0) banks.reject(bank, "has the same key as another bank");
+    if (std::ranges::contains(peers.banks, key, &Pin::key)) banks.reject(bank, "has the same key as another bank");
     peers.banks.push_back({bank, key});
   }
   if (peers.banks.size() < 2 || peers.banks.size() > kMostShares) {

@@ -9,7 +9,7 @@ namespace hanse {
 namespace {
 
 Table labelled_rows(Table table) {
-  if (std::ranges::find(table.labels, Label::unlabelled) == table.labels.end()) return table;
+  if (!std::ranges::contains(table.labels, Label::unlabelled)) return table;
   std::vector<std::uint16_t> part(table.size());
   std::ranges::transform(table.labels, part.begin(), [](Label label) { return label == Label::unlabelled; });
   return std::move(deal(std::move(table), part, 2).front());

@@ -77,7 +77,7 @@ std::string find_column(const std::vector<std::string>& columns, const std::stri
 
 std::vector<std::string> columns_read(const Reading& reading, std::vector<std::string> columns) {
   const std::vector<std::string> needed = needed_columns({.mapping = reading.mapping}, reading.schema, {});
-  std::erase_if(columns, [&](const auto& name) { return std::ranges::count(needed, match_key(name), match_key) == 0; });
+  std::erase_if(columns, [&](const auto& name) { return !std::ranges::contains(needed, match_key(name), match_key); });
   return columns;
 }
 

@@ -32,7 +32,7 @@ Basis curved_basis(const Examples& examples, const Schema& schema, bool single, 
   const Scaling scaling = learn_scaling(inquiry, inputs, 0.1);
   for (Candidate& candidate : learn_features(inquiry, 0.1, inputs, numbers, scaling)) {
     const std::uint32_t input = candidate.feature.input;
-    if (single && std::ranges::count(basis.features, input, &Feature::input) > 0) continue;
+    if (single && std::ranges::contains(basis.features, input, &Feature::input)) continue;
     basis.features.push_back(std::move(candidate.feature));
     basis.terms.push_back({.name = inputs[input].name, .ridge = kRidge});
   }

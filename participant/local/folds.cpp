@@ -90,7 +90,7 @@ Folds::Folds(const Table& table, std::uint64_t seed, int fold) : training(table.
   });
   for (const Pick& pick : held) training[pick.row] = Label::unlabelled;
   for (const Label label : {Label::genuine, Label::fraud}) {
-    if (std::ranges::find(training, label) != training.end()) continue;
+    if (std::ranges::contains(training, label)) continue;
     std::erase_if(held, [&](const Pick& pick) { return table.labels[pick.row] == label; });
     for (std::size_t row = 0; row < table.size(); ++row)
       training[row] = table.labels[row] == label ? label : training[row];

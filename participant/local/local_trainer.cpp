@@ -83,7 +83,7 @@ std::vector<ModelKind> LocalTrainer::ensemble() const {
   return {ModelKind::logistic, ModelKind::forest, ModelKind::boosted};
 }
 
-bool LocalTrainer::has_unlabelled() { return std::ranges::count(table_->labels, Label::unlabelled) > 0; }
+bool LocalTrainer::has_unlabelled() { return std::ranges::contains(table_->labels, Label::unlabelled); }
 
 Task LocalTrainer::task_for(const Lesson& lesson) const {
   Task task = task_;

@@ -158,7 +158,7 @@ TEST_F(GateTest, WithNoIdEachSnapshotDrawsItsOwnLotsAndARestartKeepsThem) {
     return snapshot({.key = key}).silo->fold(Fold::train).tokens;
   };
   const auto in_common = [](const auto& some, const auto& others) {
-    return std::ranges::count_if(some, [&](std::uint32_t token) { return std::ranges::count(others, token) > 0; });
+    return std::ranges::count_if(some, [&](std::uint32_t token) { return std::ranges::contains(others, token); });
   };
   const auto monday = tokens();
   EXPECT_EQ(tokens(), monday);

@@ -24,7 +24,7 @@ class LogTest : public Bank {
     gate->witness(receipt);
     std::istringstream text(read_file(log()));
     for (std::string line; std::getline(text, line);) lines.push_back(line);
-    while (lines[answer].find(R"("type":"answer")") == std::string::npos) ++answer;
+    while (!lines[answer].contains(R"("type":"answer")")) ++answer;
   }
 
   static std::string joined(const Lines& parts, const char* end = "\n") {
