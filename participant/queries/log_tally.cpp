@@ -31,8 +31,7 @@ void measure(LogMeasure which, const Table& table, std::size_t first, std::size_
 /// Scales the unit to at most the clip. Truncating each cell keeps the sum of its steps within the clip's.
 void add_unit(std::vector<float>& values, const Axis& axis, const std::optional<Bound>& bound, double* sums) {
   std::ranges::sort(values);
-  const auto total = static_cast<double>(values.size());
-  const double weight = bound ? bound->clip / std::max(total, bound->clip) / bound->step : 1;
+  const double weight = bound ? bound->steps_per_weight(static_cast<double>(values.size())) : 1;
   for (auto value = values.begin(); value != values.end();) {
     const auto edge = std::ranges::upper_bound(axis.edges, *value);
     const auto next = edge == axis.edges.end() ? values.end() : std::lower_bound(value, values.end(), *edge);

@@ -97,9 +97,7 @@ std::span<float> class_weights(Sample::Weights by_class, const Sample& sample) {
 
 // Scales one unit's weights to add up to at most the clip, in whole steps.
 void clip_unit(std::span<float> weights, const Bound& bound) {
-  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  // The rounding here is far under one step, so the truncated weights cannot add up to a step too many.
-  const double scale = bound.clip / std::max(total, bound.clip) / bound.step;
+  const double scale = bound.steps_per_weight(std::accumulate(weights.begin(), weights.end(), 0.0));
   for (float& weight : weights) weight = static_cast<float>(static_cast<std::int32_t>(weight * scale));
 }
 
