@@ -55,7 +55,7 @@ class Gate {
                                               std::optional<std::string> seed);
   ~Gate();
 
-  /// For take_snapshot().
+  /// For take_snapshot(). Its key is secret.
   FoldRule fold_rule() const;
   /// Sets the data for jobs admitted from now on. Call it before the first admit(), and after each refresh.
   void load(Snapshot snapshot);

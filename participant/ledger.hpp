@@ -17,8 +17,8 @@ class Ledger {
   explicit Ledger(LedgerSettings settings);
   static std::unique_ptr<Ledger> create(LedgerSettings settings, audit::Created terms, FoldRule folds);
 
-  /// Throws unless it is a real ledger, as far on as all evidence, whose terms allow the policy. Then mends a torn
-  /// write, and logs `first` and any change of policy.
+  /// Throws unless it is as far on as all evidence and, with no `first`, its cap covers the policy's budget. Then mends
+  /// a torn write, and logs `first` and any change of policy.
   void start(std::vector<audit::Event> first = {});
   /// Logs a restore, which writes off whatever evidence is ahead of the log.
   void restore(std::string by, std::string reason);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "common/base/stopwatch.hpp"
 #include "common/learn/plan.hpp"

@@ -52,7 +52,6 @@ Derivatives derivatives(const LinearProblem& problem, const Vector& theta, bool 
     for (std::size_t k = j; k < width; ++k) at.curvature(j, k) = at.curvature(k, j) = *entry++;
     if (spread) continue;
     const double ridge = j > 0 ? problem.stiffness * problem.basis->terms[j - 1].ridge : 0;
-
     at.downhill[j] -= ridge * theta[j];
     at.curvature(j, j) += ridge + 1e-7 * at.curvature(j, j) + 1e-9;  // More than rounding can take away.
   }

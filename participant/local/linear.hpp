@@ -1,7 +1,10 @@
 // Logistic regression and the linear SVM on weighted rows, solved to their optimum by damped Newton steps.
+// It is made for speed: it sums in floats and stops within a fraction of a standard error, so it can serve no query.
 #pragma once
 
-#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "common/protocol/query.hpp"
 #include "participant/local/design.hpp"

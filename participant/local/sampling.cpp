@@ -12,9 +12,8 @@ namespace {
 constexpr std::size_t kLeastPilotRowsPerTerm = 20;
 
 /// M⁻¹, with the intercept's row changed to that of columns that are scaled but not centred, as the paper's are.
-std::vector<float> metric_of(const Basis& basis, const LinearFit& pilot, bool mmse) {
+std::vector<float> metric_of(const Basis& basis, const LinearFit& pilot) {
   const std::size_t width = basis.width();
-  if (!mmse) return {};
   std::vector<double> metric = pilot.inverse_curvature;
   for (std::size_t j = 1; j < width; ++j) {
     const double shift = basis.terms[j - 1].centre / basis.terms[j - 1].scale;
@@ -27,7 +26,7 @@ std::vector<float> metric_of(const Basis& basis, const LinearFit& pilot, bool mm
 std::pair<std::vector<float>, double> importances(const Examples& examples, const Basis& basis, const LinearFit& pilot,
                                                   bool mmse) {
   const std::vector<float> theta(pilot.theta.begin(), pilot.theta.end());
-  const std::vector<float> metric = metric_of(basis, pilot, mmse);
+  const std::vector<float> metric = mmse ? metric_of(basis, pilot) : std::vector<float>();
   std::vector<float> sizes(examples.size());
   const auto add_block = [&](simd::Vectors vectors, std::size_t first, std::span<double> sums) {
     thread_local std::vector<float> measured;

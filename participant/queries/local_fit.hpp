@@ -1,4 +1,5 @@
-// Solves a LocalFit query at the bank.
+// Solves a LocalFit query at the bank. Its sensitivity rests on this solver, which therefore shares nothing with
+// local/linear.hpp: it works in doubles, has no limit on its steps, and stops only on the gradient's norm.
 #pragma once
 
 #include <optional>
