@@ -160,7 +160,10 @@ std::vector<Finding> check_participant(const ParticipantSettings& settings, cons
     const Balance balance = ledger_status(settings.ledger).balance;
     return fmt::format("ε = {:g} of {:g} is left", balance.left, balance.budget);
   };
-  const auto data = [&] { return read_edition(settings, supplier, edition_of(settings, supplier), {}).description; };
+  const auto data = [&] {
+    const std::string rows = read_edition(settings, supplier, edition_of(settings, supplier), {}).description;
+    return rows + (rows.ends_with('\n') ? "" : "\n") + duty_for_ids(settings.schema);
+  };
   const auto connection = [&] {
     Network network(settings.member.keyring, settings.member.silence);
     const auto link = network.dial(settings.route);

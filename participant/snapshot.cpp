@@ -2,6 +2,7 @@
 
 #include <openssl/hmac.h>
 
+#include "common/base/printable.hpp"
 #include "common/crypto/openssl.hpp"
 
 namespace hanse {
@@ -28,6 +29,16 @@ Bytes hmac(const Bytes& secret, const Bytes& content) {
 }
 
 }  // namespace
+
+std::string duty_for_ids(const Schema& schema) {
+  if (folds_by_position(schema)) return "With no id or customer column, the folds' costs add after each refresh.";
+  const bool by_customer = !schema.customer.empty();
+  return fmt::format(
+      "Every export must spell a {}'s '{}' as all earlier ones did: 123 is not 000123. Hanse cannot check this, and "
+      "would count too little as spent.\nIf any changes, give that column a new name in the export and map it under "
+      "[data.columns].",
+      by_customer ? "customer" : "row", printable(by_customer ? schema.customer : schema.id));
+}
 
 audit::DataLoaded identify(const Schema& schema, const Bytes& digest, const Provenance& provenance, FoldRule& rule) {
   const bool by_position = folds_by_position(schema);

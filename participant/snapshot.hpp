@@ -25,6 +25,10 @@ struct Provenance {
 /// Without an id or a customer, a row's fold follows from its position.
 inline bool folds_by_position(const Schema& schema) { return schema.customer.empty() && schema.id.empty(); }
 
+/// Tells the operator what the ledger assumes of the ids across refreshes, and how to declare that they changed.
+/// Nothing can check it: a respelled id looks like a new unit, and a budget that followed the ids would show them.
+std::string duty_for_ids(const Schema& schema);
+
 /// The log's entry for rows with this digest. It turns the ledger's `rule` into the one under which they are dealt.
 audit::DataLoaded identify(const Schema& schema, const Bytes& digest, const Provenance& provenance, FoldRule& rule);
 

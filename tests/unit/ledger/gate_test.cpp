@@ -196,6 +196,14 @@ TEST_F(GateTest, FoldsShareTheBudgetAcrossRefreshesWhileTheIdColumnStays) {
   EXPECT_THAT([&] { load(); }, fails_with("protects each row for life"));
 }
 
+TEST_F(GateTest, TheOperatorIsToldWhichColumnMustKeepItsSpelling) {
+  EXPECT_THAT(duty_for_ids(schema), HasSubstr("costs add after each refresh"));
+  schema.id = "reference";
+  EXPECT_THAT(duty_for_ids(schema), HasSubstr("a row's 'reference'"));
+  schema.customer = "holder";
+  EXPECT_THAT(duty_for_ids(schema), HasSubstr("a customer's 'holder'"));
+}
+
 TEST_F(GateTest, AJobKeepsItsSnapshotThroughARefreshAndOnlyReplaysAfterARestart) {
   settings.policy.budget = units(1000);
   rows = 0;
