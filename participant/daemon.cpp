@@ -54,7 +54,9 @@ Loaded read_edition(const ParticipantSettings& settings, const Supplier& supplie
                                           [](const auto& names) { return match_key(names.first); });
     unit_columns += (mapped == settings.data.mapping.columns.end() ? column : mapped->second) + ",";
   }
-  const auto stamp = fmt::format("{} {} {}", edition.stamp, edition.today, settings.cut_off.until.value_or(0));
+  // Were a cut-off left out, moving it would count as a refresh only if some row lay between its two places.
+  auto stamp = fmt::format("{} {} {}", edition.stamp, edition.today, settings.cut_off.until.value_or(0));
+  if (const auto days = settings.cut_off.maturity_days) stamp += fmt::format(" {}", *days);
   Loaded loaded = supplier.load(edition.today, std::move(rule), {.stamp = stamp, .unit_columns = unit_columns});
   if (edition_of(settings, supplier) != edition)
     fail("{} changed while it was being read", settings.data.path.string());
