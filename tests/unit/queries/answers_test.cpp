@@ -138,6 +138,11 @@ TEST(Sums, ALocalFitIsWhereThePenaltyBalancesTheGradient) {
   EXPECT_LT(std::hypot(gradient[0] - 40 * theta[0], gradient[1] - 40 * theta[1]), 8.0 / 16);
 }
 
+TEST(Sums, AreNeverTakenOverMoreRowsThanKeepThemExact) {
+  const auto load = [] { return Silo({}, Table{.labels = std::vector<Label>(kMostRows + 1)}, {}); };
+  EXPECT_THAT(load, ThrowsMessage<Error>(HasSubstr("the limit is 134217728")));
+}
+
 TEST(Query, IsRefusedWithItsCause) {
   const auto refusal = [](const auto& body) {
     return [=] { check(Query{.cost = to_epsilon(1), .body = body}, testing::small_schema()); };
