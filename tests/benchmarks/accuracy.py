@@ -1,14 +1,13 @@
 #!/usr/bin/python3
 """accuracy.py SETS_DIR [flags of hanse simulate]: average precision at ε = 1 on each set, over 10 runs."""
 
-import json
 import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from sets import FLAGS, simulate_command
+from sets import FLAGS, precisions_in, simulate_command
 
 
 def main() -> None:
@@ -19,8 +18,7 @@ def main() -> None:
             out = Path(folder) / "out"
             flags = ["--epsilon", "1", "--repeats", "10", *sys.argv[2:]]
             subprocess.run(simulate_command(Path(sys.argv[1]), name, out, flags), check=True, capture_output=True)
-            runs = json.loads((out / "results.json").read_text())["runs"]
-        scores = [run["metrics"]["average_precision"] for run in runs]
+            scores = precisions_in(out)
         print(f"{name:10} {statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})", flush=True)
 
 

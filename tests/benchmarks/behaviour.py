@@ -4,26 +4,21 @@
 import io
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import pandas as pd
-from sets import HANSE
+from sets import output_of
 
 ROLES = ["--label=TX_FRAUD", "--customer=CUSTOMER_ID", "--time=TX_DATETIME", "--ignore=TX_DATETIME"]
 EPSILONS = [1, 8, 32]
 
 
-def hanse(*arguments: object) -> str:
-    return subprocess.run([HANSE, *map(str, arguments)], capture_output=True, text=True, check=True).stdout
-
-
 def compare_windows(theirs: pd.DataFrame, raw: Path) -> None:
     schema = raw.with_name("schema.toml")
-    hanse("schema", raw, *ROLES, "--behaviour", "--out", schema)
-    ours = pd.read_csv(io.StringIO(hanse("features", schema, raw)))
+    output_of("schema", raw, *ROLES, "--behaviour", "--out", schema)
+    ours = pd.read_csv(io.StringIO(output_of("features", schema, raw)))
     # Of a customer's two payments in one second, the file does not say which it took for the earlier.
     tied = theirs.duplicated(["CUSTOMER_ID", "TX_DATETIME"], keep=False)
     swapped = tied & (ours.count_1d != theirs.CUSTOMER_ID_NB_TX_1DAY_WINDOW)
@@ -46,7 +41,7 @@ def compare_models(raw: Path) -> None:
     }.items():
         out = raw.with_name(name)
         sweep = ["--epsilon", ",".join(map(str, EPSILONS)), "--repeats=10", "--seed=1"]
-        hanse("simulate", raw, *ROLES, *flags, *sweep, "--out", out)
+        output_of("simulate", raw, *ROLES, *flags, *sweep, "--out", out)
         results = json.loads((out / "results.json").read_text())
         print(f"{name}: average precision {results['methods'][0]['pooled']['metrics']['average_precision']:.3f} pooled")
         for epsilon in EPSILONS:

@@ -15,7 +15,7 @@ import pandas as pd
 from interpret.privacy import DPExplainableBoostingClassifier
 from sets import simulate_command
 from sklearn.metrics import average_precision_score
-from sweep import measure
+from timing import measure
 from xgboost import XGBClassifier
 
 FLAGS = ["--model", "boosted", "--mechanism", "gaussian", "--epsilon", "1", "--repeats", "1"]

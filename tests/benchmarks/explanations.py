@@ -6,11 +6,9 @@ first 100,000 rows. Ours is the whole command, from CSV to CSV; XGBoost's is `pr
 """
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +16,11 @@ import numpy as np
 import onnxruntime
 import pandas as pd
 import xgboost
-from sets import FLAGS, HANSE
+from sets import FLAGS, HANSE, output_of
+from timing import measure, timed
 
 ROWS = 100_000
 DEPTH = 5
-
-
-def hanse(*arguments: object) -> tuple[bytes, float]:
-    """Its output and its CPU seconds."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    output = subprocess.run([HANSE, *map(str, arguments)], check=True, stdout=subprocess.PIPE).stdout
-    return output, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def peer_seconds(model: dict[str, Any], trees: int, train: pd.DataFrame, test: pd.DataFrame) -> list[float]:
@@ -41,34 +33,30 @@ def peer_seconds(model: dict[str, Any], trees: int, train: pd.DataFrame, test: p
     settings = {"objective": "binary:logistic", "max_depth": DEPTH, "eta": 0.1, "nthread": 1}
     booster = xgboost.train(settings, xgboost.DMatrix(rows[: len(train)], labels, enable_categorical=True), trees)
     unseen = xgboost.DMatrix(rows[len(train) :], enable_categorical=True)
-    seconds = []
-    for approximate in (False, True):
-        start = time.process_time()
-        booster.predict(unseen, pred_contribs=True, approx_contribs=approximate)
-        seconds.append(time.process_time() - start)
-    return seconds
+    explain = partial(booster.predict, unseen, pred_contribs=True)
+    return [timed(partial(explain, approx_contribs=approximate)).cpu for approximate in (False, True)]
 
 
 def onnx_error(model: Path, data: Path, test: pd.DataFrame) -> float:
-    hanse("export", model, "--onnx", model.with_suffix(".onnx"))
+    output_of("export", model, "--onnx", model.with_suffix(".onnx"))
     session = onnxruntime.InferenceSession(model.with_suffix(".onnx"))
     feed = {
         wanted.name: test[wanted.name].to_numpy(object if wanted.type == "tensor(string)" else float)
         for wanted in session.get_inputs()
     }
-    expected = np.array(hanse("score", model, data)[0].split()[1:], float)
+    expected = np.array(output_of("score", model, data).split()[1:], float)
     return float(np.abs(session.run(["score"], feed)[0] - expected).max())
 
 
-def measure(sets: Path, name: str, folder: Path) -> str:
+def compare(sets: Path, name: str, folder: Path) -> str:
     train, data, path = sets / f"{name}-train.csv", folder / "test.csv", folder / "model.json"
     separator = ";" if name == "marketing" else ","
     test = pd.read_csv(sets / f"{name}-test.csv", sep=separator, nrows=ROWS)
     test.to_csv(data, index=False)
-    hanse("fit", train, *FLAGS[name].split(), "--model", "boosted", "--out", folder)
+    output_of("fit", train, *FLAGS[name].split(), "--model", "boosted", "--out", folder)
     model = json.loads(path.read_text())
     trees = len(model["scorer"]["parts"][-1]["trees"])
-    ours = hanse("score", path, data, "--reasons")[1]
+    ours = measure([HANSE, "score", path, data, "--reasons"]).cpu_seconds
     exact, rough = peer_seconds(model, trees, pd.read_csv(train, sep=separator), test)
     return (
         f"{name:10} {len(test)} rows, {trees} trees: hanse {ours:.2f} s, XGBoost {exact:.2f} s "
@@ -81,7 +69,7 @@ def main() -> None:
         sys.exit(__doc__)
     for name in sys.argv[2:] or FLAGS:
         with tempfile.TemporaryDirectory() as folder:
-            print(measure(Path(sys.argv[1]), name, Path(folder)), flush=True)
+            print(compare(Path(sys.argv[1]), name, Path(folder)), flush=True)
 
 
 if __name__ == "__main__":

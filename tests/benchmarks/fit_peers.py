@@ -10,7 +10,6 @@ import argparse
 import json
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +26,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.svm import LinearSVC
+from timing import timed as timed
 from xgboost import XGBClassifier
 
 PEERS: dict[str, dict[str, Callable[[], Any]]] = {
@@ -171,12 +171,6 @@ def self_training(peer: Any, x: Any, y: Any) -> tuple[float, float]:
         total += timed(peer.fit, x[taken], y[taken])
         total += timed(scores, peer, x[pool])
     return scale * total[0], scale * total[1]
-
-
-def timed(work: Callable[..., object], *arguments: object) -> tuple[float, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    work(*arguments)
-    return time.perf_counter() - wall, time.process_time() - cpu
 
 
 def scores(peer: Any, x: Any) -> Any:

@@ -20,13 +20,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from sets import HANSE
+
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE.parent), str(HERE.parent / "e2e")]
 
 from conftest import Hanse  # noqa: E402
 from pilot import Pilot, eventually  # noqa: E402
 
-PROGRAM = Path(os.environ.get("HANSE", HERE.parents[1] / "build" / "hanse")).resolve()
 COLUMNS = [f"v{column}" for column in range(30)]
 ROWS = 1000
 SCHEMA = 'version = 1\nlabel = "fraud"\npositive = "1"\n' + "".join(
@@ -44,9 +45,9 @@ def table(seed: int) -> str:
 
 
 @contextlib.contextmanager
-def consortium(banks: int, host: str = "127.0.0.1", bank_program: Path = PROGRAM) -> Iterator[Any]:
+def consortium(banks: int, host: str = "127.0.0.1", bank_program: Path = HANSE) -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as folder:
-        pilot = Pilot(Hanse(PROGRAM), Path(folder))
+        pilot = Pilot(Hanse(HANSE), Path(folder))
         try:
             (pilot.root / "schema.toml").write_text(SCHEMA)
             address = f"{host}:{pilot.port}"
@@ -166,7 +167,7 @@ def measure_delay(options: argparse.Namespace) -> None:
         distant = Path(folder) / "hanse"
         distant.write_text(f'#!/bin/sh\nexec {" ".join(inside)} "$HANSE" "$@"\n')
         distant.chmod(0o700)
-        os.environ["HANSE"] = str(PROGRAM)
+        os.environ["HANSE"] = str(HANSE)
         with consortium(3, options.host, distant) as pilot:
             pairs = [(Job(pilot, ONE_RUN), Job(pilot, SWEEP)) for _ in range(options.repeats)]
     for name, jobs in zip(("1 run", "35 runs"), zip(*pairs, strict=True), strict=True):

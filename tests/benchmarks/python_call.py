@@ -4,12 +4,10 @@
 Run it with an interpreter that has the package. Imports, and reading the frame, come before the clock starts.
 """
 
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,16 +15,14 @@ from typing import Any
 
 import pandas as pd
 from sets import FLAGS, HANSE
+from timing import Seconds, timed
 
 import hanse
 
 
-def timed(work: Callable[[Path], object]) -> tuple[float, float]:
-    """Seconds on the clock, and of the processor."""
+def timed_in_scratch(work: Callable[[Path], object]) -> Seconds:
     with tempfile.TemporaryDirectory() as folder:
-        start, used = time.perf_counter(), sum(os.times()[:4])
-        work(Path(folder) / "out")
-        return time.perf_counter() - start, sum(os.times()[:4]) - used
+        return timed(work, Path(folder) / "out")
 
 
 def run(*words: object) -> None:
@@ -34,7 +30,7 @@ def run(*words: object) -> None:
 
 
 def compare(name: str, ways: dict[str, Callable[[Path], object]], rounds: int) -> None:
-    times = [[timed(work) for work in ways.values()] for _ in range(rounds)]
+    times = [[timed_in_scratch(work) for work in ways.values()] for _ in range(rounds)]
     medians = [[statistics.median(each) for each in zip(*way, strict=True)] for way in zip(*times, strict=True)]
     for way, (seconds, used) in zip(ways, medians, strict=True):
         print(

@@ -2,14 +2,14 @@
 """recurring_accuracy.py [TRANSACTIONS ORDERS]: each method on generated accounts, and on Berka's files if given."""
 
 import csv
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests" / "support"))
+from sets import output_of
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
 import accounts  # noqa: E402
 
@@ -17,9 +17,8 @@ METHODS = ["auto", "rules", "dbscan"]
 
 
 def flags(path: Path, method: str, *columns: str) -> list[bool]:
-    command = [str(ROOT / "build" / "hanse"), "recurring", str(path), "--date=date", "--amount=amount", *columns]
-    done = subprocess.run([*command, "--method", method], capture_output=True, text=True, check=True)
-    return [row["series"] != "" for row in csv.DictReader(done.stdout.splitlines())]
+    found = output_of("recurring", path, "--date=date", "--amount=amount", *columns, "--method", method)
+    return [row["series"] != "" for row in csv.DictReader(found.splitlines())]
 
 
 def share(found: list[bool], among: list[bool]) -> str:

@@ -1,15 +1,14 @@
 #!/usr/bin/env python3
 """recurring_speed.py [--no-peer]: a million generated transactions against pandas with DBSCAN, and growth with rows."""
 
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests" / "support"))
+from sets import HANSE
+from timing import Usage, measure
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
 import accounts  # noqa: E402
 
@@ -24,29 +23,18 @@ log[["series"]].to_csv(sys.stdout)
 """
 
 
-def timed(command: list[str]) -> tuple[float, float]:
-    """Wall and CPU seconds."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(
-        command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=ROOT / "tests/support"
-    )
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def ours(path: Path, method: str) -> tuple[float, float]:
+def ours(path: Path, method: str) -> Usage:
+    """The least of each figure."""
     columns = ["--account=account", "--date=date", "--amount=amount", f"--method={method}"]
-    walls, cpus = zip(
-        *(timed([str(ROOT / "build/hanse"), "recurring", str(path), *columns]) for _ in range(RUNS)), strict=True
-    )
-    return min(walls), min(cpus)
+    runs = [measure([HANSE, "recurring", path, *columns]) for _ in range(RUNS)]
+    return Usage(*map(min, zip(*runs, strict=True)))
 
 
-def compare(name: str, slow: tuple[float, float], fast: tuple[float, float]) -> None:
-    print(
-        f"{name}: {slow[0]:.3f} s against {fast[0]:.3f} s, {slow[0] / fast[0]:.1f} times; "
-        f"CPU {slow[1]:.3f} s against {fast[1]:.3f} s, {slow[1] / fast[1]:.1f} times"
-    )
+def compare(name: str, slow: Usage, fast: Usage) -> None:
+    def beside(more: float, less: float) -> str:
+        return f"{more:.3f} s against {less:.3f} s, {more / less:.1f} times"
+
+    print(f"{name}: {beside(slow.seconds, fast.seconds)}; CPU {beside(slow.cpu_seconds, fast.cpu_seconds)}")
 
 
 def main(folder: Path) -> None:
@@ -58,7 +46,8 @@ def main(folder: Path) -> None:
         files["one account", size] = accounts.write(
             folder / f"one-{size}.csv", [row._replace(account=1) for row in rows]
         )
-    peer = None if "--no-peer" in sys.argv else timed([sys.executable, "-c", PEER, str(files["many accounts", ROWS])])
+    script = [sys.executable, "-c", PEER, files["many accounts", ROWS]]
+    peer = None if "--no-peer" in sys.argv else measure(script, cwd=Path(accounts.__file__).parent)
     for method in ("auto", "rules", "dbscan"):
         for shape in ("many accounts", "one account"):
             large = ours(files[shape, ROWS], method)

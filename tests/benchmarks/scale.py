@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from sweep import measure
+from sets import HANSE
+from timing import measure
 
-HANSE = str(Path(__file__).resolve().parents[2] / "build" / "hanse")
 BLOCK_CELLS = 500_000
 
 
@@ -46,9 +46,9 @@ def run(case: Case, folder: Path) -> None:
     data, out = folder / "rows.csv", folder / "out"
     generate(data, case)
     flags = ["--label", "fraud", "--epsilon", "1", "--repeats", "1", "--banks", str(case.banks), "--out", str(out)]
-    simulate = measure([HANSE, "simulate", str(data), *flags, "--no-refine"])
+    simulate = measure([HANSE, "simulate", data, *flags, "--no-refine"])
     model = out / json.loads((out / "results.json").read_text())["runs"][0]["model"]
-    score = measure([HANSE, "score", str(model), str(data)])
+    score = measure([HANSE, "score", model, data])
     figures = (
         f"{used.seconds:.1f} s | {used.cpu_seconds:.1f} s | {used.megabytes:,.0f} MB" for used in (simulate, score)
     )

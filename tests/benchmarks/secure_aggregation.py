@@ -6,19 +6,16 @@ secure_aggregation.py time SETS_DIR [SET,SET] [flags of hanse simulate]
 secure_aggregation.py daemons RELEASE_TICK
 """
 
-import json
 import re
-import resource
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from pilot_figures import ONE_RUN, Job, consortium
-from sets import FLAGS, simulate_command
+from sets import FLAGS, precisions_in, simulate_command
+from timing import measure
 
 APART = ["--banks", "10"]
 MASKED = [*APART, "--secure-aggregation", "--honest", "9"]
@@ -32,22 +29,14 @@ class Outcome:
     cpu_seconds: float
 
 
-def cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def simulate(sets: Path, name: str, flags: list[str], repeats: int) -> Outcome:
     """`repeats` and ε = 1 hold unless the flags say otherwise."""
     defaults = {"--epsilon": "1", "--repeats": str(repeats)}
     flags = [*flags, "--no-refine", *(word for pair in defaults.items() if pair[0] not in flags for word in pair)]
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "out"
-        began, cpu = time.monotonic(), cpu_of_children()
-        subprocess.run(simulate_command(sets, name, out, flags), check=True, capture_output=True)
-        seconds, cpu = time.monotonic() - began, cpu_of_children() - cpu
-        runs = json.loads((out / "results.json").read_text())["runs"]
-    return Outcome([run["metrics"]["average_precision"] for run in runs], seconds, cpu)
+        used = measure(simulate_command(sets, name, out, flags))
+        return Outcome(precisions_in(out), used.seconds, used.cpu_seconds)
 
 
 def accuracy(sets: Path, name: str, flags: list[str]) -> str:
@@ -64,9 +53,9 @@ def added_time(sets: Path, name: str, flags: list[str]) -> str:
     """The medians of one-run jobs that take turns."""
     turns = [[simulate(sets, name, [*banks, *flags], repeats=1) for banks in (APART, MASKED)] for _ in range(TURNS)]
     cells = []
-    for measure in ("seconds", "cpu_seconds"):
-        apart, masked = (statistics.median(getattr(turn[side], measure) for turn in turns) for side in (0, 1))
-        cells.append(f"{measure} {apart:.2f} apart, {masked:.2f} masked ({masked / apart - 1:+.0%})")
+    for figure in ("seconds", "cpu_seconds"):
+        apart, masked = (statistics.median(getattr(turn[side], figure) for turn in turns) for side in (0, 1))
+        cells.append(f"{figure} {apart:.2f} apart, {masked:.2f} masked ({masked / apart - 1:+.0%})")
     return "; ".join(cells)
 
 

@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from sets import FLAGS, HANSE, simulate_command
+from sets import FLAGS, HANSE, precisions_in, simulate_command
 
 
 def alone(sets: Path, name: str, out: Path, flags: list[str]) -> list[float]:
@@ -23,7 +23,7 @@ def alone(sets: Path, name: str, out: Path, flags: list[str]) -> list[float]:
 
 def federated(sets: Path, name: str, out: Path, flags: list[str]) -> list[float]:
     subprocess.run(simulate_command(sets, name, out, flags), check=True, capture_output=True)
-    return [run["metrics"]["average_precision"] for run in json.loads((out / "results.json").read_text())["runs"]]
+    return precisions_in(out)
 
 
 def precisions(arguments: argparse.Namespace, name: str, method: list[str]) -> list[float]:

@@ -3,32 +3,16 @@
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 from sets import simulate_command
+from timing import Usage, measure
 
 SWEEP = ["--epsilon", "0.1,0.25,0.5,1,2,4,8", "--repeats", "5"]
-
-
-class Usage(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
-def measure(command: list[str]) -> Usage:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
-    start = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {' '.join(command)}")
-    return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+# A limit on its threads would slow the peer.
+PEER_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
 
 
 def measure_hanse(sets: Path) -> Usage:
@@ -40,7 +24,7 @@ def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     runs = [measure_hanse(Path(sys.argv[1])) for _ in range(2)]
-    peer = measure(sys.argv[2:])
+    peer = measure(sys.argv[2:], env=PEER_ENVIRONMENT)
     runs += [measure_hanse(Path(sys.argv[1])) for _ in range(3)]
     ours = Usage(*map(statistics.median, zip(*runs, strict=True)))
     for name, usage in (("hanse, median of 5", ours), ("peer", peer)):
