@@ -3,7 +3,7 @@
 import tempfile
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -26,6 +26,8 @@ _SEEDS = 2**31
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]  # scikit-learn has no annotations.
     options: Mapping[str, Option] | None
     random_state: int | np.random.RandomState | None
+    _passed_on: ClassVar[tuple[str, ...]]
+    """The parameters that are options of the same name."""
 
     @abstractmethod
     def _train(self, table: pa.Table, options: dict[str, Option]) -> Model: ...
@@ -42,7 +44,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]  # scik
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) != 2:
             raise ValueError(f"Only binary classification is supported. y has {len(classes)} class(es)")
-        options = _joined({"label": _LABEL, "seed": self._seed()}, self.options or {})
+        own = {name: getattr(self, name) for name in self._passed_on}
+        options = _joined({"label": _LABEL, "seed": self._seed(), **own}, self.options or {})
         self.model_ = self._train(table.append_column(_LABEL, pa.array(labels)), options)
         self.classes_ = classes
         self.threshold_ = self.model_.threshold
@@ -89,6 +92,8 @@ class FraudClassifier(_Classifier):
     options of hanse.fit(). After fitting, `model_` is the hanse.Model and `threshold_` its threshold.
     """
 
+    _passed_on = ("model", "sampling", "sample_size", "cascade")
+
     def __init__(
         self,
         model: str | None = None,
@@ -109,8 +114,7 @@ class FraudClassifier(_Classifier):
         self.random_state = random_state
 
     def _train(self, table: pa.Table, options: dict[str, Any]) -> Model:
-        own = {"model": self.model, "sampling": self.sampling, "sample_size": self.sample_size, "cascade": self.cascade}
-        return fit(table, start=self.start, progress=False, **_joined(own, options))
+        return fit(table, start=self.start, progress=False, **options)
 
 
 class PrivateFraudClassifier(_Classifier):
@@ -120,6 +124,8 @@ class PrivateFraudClassifier(_Classifier):
     A parameter that is None has the default of `hanse simulate`, and `options` holds any further ones. Without a
     `random_state` the noise is secret.
     """
+
+    _passed_on = ("model", "epsilon", "banks", "mechanism", "delta")
 
     def __init__(
         self,
@@ -141,10 +147,9 @@ class PrivateFraudClassifier(_Classifier):
         self.random_state = random_state
 
     def _train(self, table: pa.Table, options: dict[str, Option]) -> Model:
-        own = {name: getattr(self, name) for name in ("model", "epsilon", "banks", "mechanism", "delta")}
         with (
             tempfile.TemporaryDirectory(prefix="hanse-") as ledgers,
-            settings_file(_joined({**own, "repeats": 1, "out": ledgers}, options)) as settings,
+            settings_file(_joined({"repeats": 1, "out": ledgers}, options)) as settings,
         ):
             return Model(_core.fit_privately(table, settings, None))
 

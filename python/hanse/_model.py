@@ -142,9 +142,8 @@ class FittedModel(Model):
     @property
     def coefficients(self) -> pd.DataFrame:
         """The coefficients and standard errors of a logistic fit with `plain=True`. Empty for any other model."""
-        return pd.DataFrame(self.record.get("coefficients"), columns=["name", "value", "standard_error"]).set_index(
-            "name"
-        )
+        columns = ["name", "value", "standard_error"]
+        return pd.DataFrame(self.record.get("coefficients"), columns=columns).set_index("name")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FittedModel, (self.text, self._record, self.summary)

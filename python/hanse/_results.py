@@ -45,12 +45,7 @@ class Results:
     def table(self) -> pd.DataFrame:
         """All of results.csv: private runs and baselines, on all test rows and on each bank's."""
         names = {"trained_at": str, "tested_at": str}
-        return pd.read_csv(
-            self.folder / "results.csv",
-            dtype=names,
-            keep_default_na=False,
-            na_values=[""],
-        )
+        return pd.read_csv(self.folder / "results.csv", dtype=names, keep_default_na=False, na_values=[""])
 
     @property
     def report(self) -> str:
