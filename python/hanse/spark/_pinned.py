@@ -49,8 +49,8 @@ class Pinned:
     def run(self, request: bytes, partitions: list[int], /) -> list[bytes]:
         """Spark gives one result for each task, however often it ran. The caller checks that, and their rows."""
         # At its debug level, Py4J logs what it passes to Java, and so the keys.
-        logging.getLogger("py4j.clientserver").setLevel(logging.INFO)
-        logging.getLogger("py4j.java_gateway").setLevel(logging.INFO)
+        for logger in map(logging.getLogger, ["py4j.clientserver", "py4j.java_gateway"]):
+            logger.setLevel(max(logger.getEffectiveLevel(), logging.INFO))
         work = _executor.Round(request, self._name, frozenset(_live), self._room)
         with on_spark(self._context, self._tag):
             replies = self._context.runJob(self._heads, work.from_memory, partitions)
