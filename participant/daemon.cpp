@@ -48,15 +48,12 @@ Edition edition_of(const ParticipantSettings& settings, const Supplier& supplier
 
 Loaded read_edition(const ParticipantSettings& settings, const Supplier& supplier, const Edition& edition,
                     FoldRule rule) {
-  std::string unit_columns;
-  for (const std::string& column : {settings.schema.id, settings.schema.customer}) {
-    const auto mapped = std::ranges::find(settings.data.mapping.columns, match_key(column),
-                                          [](const auto& names) { return match_key(names.first); });
-    unit_columns += (mapped == settings.data.mapping.columns.end() ? column : mapped->second) + ",";
-  }
-  // Were a cut-off left out, moving it would count as a refresh only if some row lay between its two places.
-  auto stamp = fmt::format("{} {} {}", edition.stamp, edition.today, settings.cut_off.until.value_or(0));
-  if (const auto days = settings.cut_off.maturity_days) stamp += fmt::format(" {}", *days);
+  const Mapping& mapping = settings.data.mapping;
+  const std::string unit_columns =
+      fmt::format("{},{},", mapping.own_name(settings.schema.id), mapping.own_name(settings.schema.customer));
+  // Were a setting left out, changing it would count as a refresh only if it changed some row.
+  const auto stamp = fmt::format("{} {} {} {} {}", edition.stamp, edition.today, settings.cut_off.until.value_or(0),
+                                 settings.cut_off.maturity_days.value_or(0), settings_text(settings.data));
   Loaded loaded = supplier.load(edition.today, std::move(rule), {.stamp = stamp, .unit_columns = unit_columns});
   if (edition_of(settings, supplier) != edition)
     fail("{} changed while it was being read", settings.data.path.string());

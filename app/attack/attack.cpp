@@ -29,7 +29,7 @@ std::vector<Answer> collect(const Case& one, bool planted, const Options& option
   while (answers.size() < wanted) {
     HoldInterrupt::check();
     batch.queries.resize(std::min(kBatch, wanted - answers.size()), one.probe.query);
-    for (std::uint32_t sequence = 0; Query & query : batch.queries) query.sequence = sequence++;
+    for (std::uint32_t sequence = 0; Query& query : batch.queries) query.sequence = sequence++;
     if (options.seed) {
       batch.seed = fmt::format("{} {} {} {} {} {}", *options.seed, one.probe.name, name_of(one.mechanism()),
                                name_of(one.unit), planted, answers.size());

@@ -83,7 +83,7 @@ class Surveyor : public HistogramSource {
     for (std::uint32_t node = 0; node < tree.size(); ++node) {
       if (tree[node].is_leaf()) leaves.push_back(node);
     }
-    const Survey survey = ask({}, grouping(tree, leaves), kLeafAxes);
+    const ErrorSurvey survey = ask({}, grouping(tree, leaves), kLeafAxes);
     // What is left to find after a tree that found little is faint, so fewer trees look more closely.
     if (set_leaves(tree, survey, rate) < 0.5) effort_.axis_share *= 1.25;
     return tree;
@@ -100,7 +100,7 @@ class Surveyor : public HistogramSource {
     std::ranges::transform(chosen, axes.begin(), [&](std::size_t column) {
       return Axis{columns_.columns[column].index, columns_.columns[column].grid.edges(cells, phase)};
     });
-    const Survey survey = ask(axes, grouping(tree, leaves), static_cast<double>(axes.size()));
+    const ErrorSurvey survey = ask(axes, grouping(tree, leaves), static_cast<double>(axes.size()));
     std::vector<double> gains(axes.size());
     for (std::size_t a = 0; a < axes.size(); ++a) {
       std::vector<double> seen(axes[a].edges.size() + 1);
@@ -118,7 +118,7 @@ class Surveyor : public HistogramSource {
   }
 
  private:
-  Survey ask(std::vector<Axis> axes, Tree tree, double cost) {
+  ErrorSurvey ask(std::vector<Axis> axes, Tree tree, double cost) {
     Histogram histogram{.axes = std::move(axes), .scorer = *model_, .parts = columns_.parts, .tree = std::move(tree)};
     return survey_errors(*inquiry_, std::move(histogram), counts_, cost * effort_.axis_share);
   }
@@ -150,7 +150,7 @@ void reshape(Inquiry& inquiry, Additive& start, std::span<const Input> inputs, c
   for (const std::size_t index : terms) {
     Feature& term = start.terms[index];
     const Axis axis = axis_of(term.input, inputs, scaling);
-    const Survey survey =
+    const ErrorSurvey survey =
         survey_errors(inquiry, {{axis}, {start}}, scaling.counts, share / static_cast<double>(terms.size()));
     const double overall = correction(survey.groups[0].total, survey.variance * static_cast<double>(axis.cells()), 0);
     for (std::size_t k = 0; const Errors& errors : survey.groups[0].axes[0]) {

@@ -26,7 +26,7 @@ std::vector<double> project(std::span<const double> counts, double sum) {
 }
 
 // Every axis holds the same rows, so their totals are measures of one number.
-Survey::Group reconcile(std::span<const Axis> axes, std::span<const double> counts, double emphasis) {
+ErrorSurvey::Group reconcile(std::span<const Axis> axes, std::span<const double> counts, double emphasis) {
   if (!axes.front().input) return {{std::max(0.0, counts[0] / emphasis), std::max(0.0, counts[2])}};
   Errors sum;
   double precision = 0;
@@ -38,7 +38,7 @@ Survey::Group reconcile(std::span<const Axis> axes, std::span<const double> coun
     rest = rest.subspan(2 * axis.cells());
   }
   sum = {std::max(0.0, sum.genuine / precision), std::max(0.0, sum.fraud / precision)};
-  Survey::Group group{.total = {sum.genuine / emphasis, sum.fraud}};
+  ErrorSurvey::Group group{.total = {sum.genuine / emphasis, sum.fraud}};
   for (const Axis& axis : axes) {
     const std::vector<double> genuine = project(counts.first(axis.cells()), sum.genuine);
     const std::vector<double> fraud = project(counts.subspan(axis.cells(), axis.cells()), sum.fraud);
@@ -67,21 +67,21 @@ double correction(Errors errors, double variance, double prior) {
   return std::clamp(prior + change * evidence / (evidence + 1), -4.0, 4.0);
 }
 
-Survey survey_errors(Inquiry& inquiry, Histogram histogram, const Counts& counts, double share) {
+ErrorSurvey survey_errors(Inquiry& inquiry, Histogram histogram, const Counts& counts, double share) {
   const double emphasis = inquiry.units().clip > 1 ? kCustomerEmphasis : kEmphasis;
   histogram.scorer = rescaled(std::move(histogram.scorer), 1, std::log(emphasis));
   histogram.residuals = true;
   if (histogram.axes.empty()) histogram.axes.emplace_back();  // All rows are in its first cell.
   const Importance importance{.tau = static_cast<float>(std::clamp(counts.frauds / 2e4, 0.02, 0.25))};
   const Estimate answer = inquiry.ask({.selection = {.importance = importance}, .body = histogram}, share);
-  Survey survey{.variance = answer.variance};
+  ErrorSurvey survey{.variance = answer.variance};
   const std::size_t size = histogram.group_size();
   for (std::size_t first = 0; first < answer.sum.size(); first += size)
     survey.groups.push_back(reconcile(histogram.axes, std::span(answer.sum).subspan(first, size), emphasis));
   return survey;
 }
 
-double set_leaves(Tree& tree, const Survey& survey, double rate) {
+double set_leaves(Tree& tree, const ErrorSurvey& survey, double rate) {
   struct Subtree {
     Errors errors;
     double variance = 0;
@@ -99,7 +99,7 @@ double set_leaves(Tree& tree, const Survey& survey, double rate) {
   }
   const double overall = correction(subtrees[0].errors, subtrees[0].variance, 0);
   double surprises = 1e-9;
-  for (const Survey::Group& leaf : std::span(survey.groups).first((tree.size() + 1) / 2))
+  for (const ErrorSurvey::Group& leaf : std::span(survey.groups).first((tree.size() + 1) / 2))
     surprises += surprise(leaf.total, survey.variance, overall);
   const double trust = std::max(0.0, 1 - static_cast<double>(tree.size() + 1) / 2 / surprises);
   for (std::size_t k = 0; k < tree.size(); ++k) {

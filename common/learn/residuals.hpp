@@ -18,7 +18,7 @@ struct Errors {
 double correction(Errors errors, double variance, double prior);
 
 /// One answer, with the noise that it can be cleared of taken out.
-struct Survey {
+struct ErrorSurvey {
   struct Group {
     Errors total;
     std::vector<std::vector<Errors>> axes;  // Each axis's cells, which add up to the total.
@@ -28,10 +28,10 @@ struct Survey {
 };
 
 /// Sums the errors of the histogram's scorer, for `share` of the budget. Without axes, it gives the groups' totals.
-Survey survey_errors(Inquiry& inquiry, Histogram histogram, const Counts& counts, double share);
+ErrorSurvey survey_errors(Inquiry& inquiry, Histogram histogram, const Counts& counts, double share);
 
 /// Takes a group for each leaf. A node's correction is its children's prior, so a faint leaf follows its neighbours.
 /// Returns the share of the leaves' differences that noise does not explain.
-double set_leaves(Tree& tree, const Survey& survey, double rate);
+double set_leaves(Tree& tree, const ErrorSurvey& survey, double rate);
 
 }  // namespace hanse

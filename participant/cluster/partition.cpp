@@ -44,8 +44,8 @@ std::vector<std::vector<std::int64_t>> sums_for(const Silo& silo, std::span<cons
 }  // namespace
 
 Packed pack(const Reading& reading, const DataFile& table) {
-  Dataset data =
-      read_dataset(as_read(reading, table), reading.schema, {.texts = {own_name(reading, reading.schema.label)}});
+  Dataset data = read_dataset(as_read(reading, table), reading.schema,
+                              {.texts = {reading.mapping.own_name(reading.schema.label)}});
   Table rows = mature_rows(std::move(data.table), reading.cut_off, reading.today);
   if (rows.size() > kMostRows) {
     fail("{} has {} rows, and a partition may have {}: raise spark.partitions", table.path.string(), rows.size(),

@@ -63,12 +63,6 @@ Table read_inputs(const Reading& reading, const DataFile& table, const std::map<
   return std::move(data.table);
 }
 
-const std::string& own_name(const Reading& reading, const std::string& name) {
-  const auto& names = reading.mapping.columns;
-  const auto own = std::ranges::find(names, match_key(name), [](const auto& entry) { return match_key(entry.first); });
-  return own == names.end() ? name : own->second;
-}
-
 std::string find_column(const std::vector<std::string>& columns, const std::string& name) {
   const auto column = std::ranges::find(columns, match_key(name), match_key);
   if (column == columns.end()) fail("the table has no column '{}'", name);

@@ -34,7 +34,6 @@ DataFile as_read(const Reading& reading, DataFile table);
 Table read_inputs(const Reading& reading, const DataFile& table, const std::map<std::size_t, std::string>& given);
 
 /// The bank's own name for one of the schema's columns.
-const std::string& own_name(const Reading& reading, const std::string& name);
 /// The one of `columns` that this name matches.
 std::string find_column(const std::vector<std::string>& columns, const std::string& name);
 /// Those of `columns` that the schema reads.

@@ -1,6 +1,11 @@
 #include "participant/data/data_file.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "common/base/settings_file.hpp"
+#include "common/model/schema.hpp"
 #include "participant/data/inference.hpp"
 
 namespace hanse {
@@ -49,6 +54,20 @@ Roles read_roles(const Settings& table) {
   table.read("behaviour", roles.behaviour);
   roles.features = read_behaviours(table);
   return roles;
+}
+
+const std::string& Mapping::own_name(const std::string& name) const {
+  const auto own =
+      std::ranges::find(columns, match_key(name), [](const auto& entry) { return match_key(entry.first); });
+  return own == columns.end() ? name : own->second;
+}
+
+std::string settings_text(const DataFile& file) {
+  const auto& [encoding, separator, decimal, date_order, skip_lines, header, missing] = file.format;
+  const auto& [columns, fraud, genuine, unlabelled, levels] = file.mapping;
+  const auto number = [](const auto& setting) { return setting ? static_cast<std::size_t>(*setting) + 1 : 0; };
+  return fmt::to_string(std::tuple(encoding, separator, number(decimal), number(date_order), number(skip_lines), header,
+                                   missing, columns, fraud, genuine, unlabelled, levels));
 }
 
 }  // namespace hanse

@@ -43,6 +43,9 @@ struct Mapping {
   std::vector<std::string> unlabelled;
   // From the schema's column and level to the bank's spellings of that level.
   std::map<std::string, std::map<std::string, std::vector<std::string>>> levels;
+
+  /// The bank's name for a column of the schema.
+  const std::string& own_name(const std::string& name) const;
 };
 
 /// Fills `out` with a table from its first row, or throws. It may be called several times, on the reader's thread.
@@ -55,6 +58,9 @@ struct DataFile {
   Mapping mapping;
   OpenStream stream;  // A table in memory. With one, `path` is only its name in messages.
 };
+
+/// Differs wherever two files' settings do, apart from the path.
+std::string settings_text(const DataFile& file);
 
 /// Reads the keys encoding, separator, decimal, date_order, skip_lines, header and missing.
 CsvFormat read_csv_format(const Settings& table);

@@ -18,11 +18,6 @@ const Value* find_by_name(const std::map<std::string, Value>& entries, const std
   return entry == entries.end() ? nullptr : &entry->second;
 }
 
-const std::string& own_name(const Mapping& mapping, const std::string& name) {
-  const std::string* own = find_by_name(mapping.columns, name);
-  return own != nullptr ? *own : name;
-}
-
 bool features_need_time(const Schema& schema) {
   return std::ranges::any_of(schema.features,
                              [](const Behaviour& each) { return each.kind != BehaviourKind::formula; });
@@ -52,7 +47,7 @@ void check_mapping(const Mapping& mapping, const Schema& schema) {
   std::map<std::string, std::string> users;  // From each column of the file to the schema's.
   std::set<std::string> keys;
   for (const std::string& name : schema_names(schema, true)) {
-    const std::string& user = users.emplace(match_key(own_name(mapping, name)), name).first->second;
+    const std::string& user = users.emplace(match_key(mapping.own_name(name)), name).first->second;
     if (match_key(user) != match_key(name))
       fail("the mapping reads {} and {} from one column", shown(user), shown(name));
     keys.insert(match_key(name));
@@ -119,7 +114,7 @@ void add_hour_and_weekday(const Field& field, Table& table) {
 std::vector<std::string> needed_columns(const DataFile& file, const Schema& schema, const ReadOptions& options) {
   check_mapping(file.mapping, schema);
   std::vector<std::string> names = schema_names(schema, options.labels_and_roles);
-  for (std::string& name : names) name = own_name(file.mapping, name);
+  for (std::string& name : names) name = file.mapping.own_name(name);
   names.insert(names.end(), options.texts.begin(), options.texts.end());
   names.insert(names.end(), options.numbers.begin(), options.numbers.end());
   return names;
@@ -128,7 +123,7 @@ std::vector<std::string> needed_columns(const DataFile& file, const Schema& sche
 RowDecoder::RowDecoder(RowSource& rows, const DataFile& file, const Schema& schema, const ReadOptions& options,
                        std::optional<CsvFormat> format)
     : file_name_(rows.name()), schema_(schema), spellings_(schema, file) {
-  const auto field_of = [&](const std::string& name) { return rows.field(own_name(file.mapping, name)); };
+  const auto field_of = [&](const std::string& name) { return rows.field(file.mapping.own_name(name)); };
   std::vector<std::size_t> quantities;
   for (const Column& column : schema.columns) {
     sources_.push_back({column, field_of(column.name), level_codes(column, file.mapping)});

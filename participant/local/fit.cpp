@@ -6,18 +6,18 @@ namespace hanse {
 namespace {
 
 // LDA and QDA cannot weigh a feature by how well it fits, so bending a number that is already right can cost them.
-Columns choose_columns(const Schema& schema, const Table& table, const FitOptions& options) {
-  if (options.plain) return Columns::plain;
+Shaping choose_columns(const Schema& schema, const Table& table, const FitOptions& options) {
+  if (options.plain) return Shaping::plain;
   const Task task{options.recipe.model};
-  if (!is_discriminant(task.model) || options.recipe.cascade) return Columns::curved;
+  if (!is_discriminant(task.model) || options.recipe.cascade) return Shaping::curved;
   const Folds folds(table, options.seed, 0);
   const Examples training{table.inputs, folds.training};
-  const auto fit = [&](Columns columns) {
+  const auto fit = [&](Shaping columns) {
     return Learner(training, schema, columns, options.seed).fit(training, task);
   };
   Evidence evidence;
-  evidence.add(fit(Columns::curved), fit(Columns::plain), folds.validation.examples());
-  return evidence.errors() > 1 ? Columns::plain : Columns::curved;
+  evidence.add(fit(Shaping::curved), fit(Shaping::plain), folds.validation.examples());
+  return evidence.errors() > 1 ? Shaping::plain : Shaping::curved;
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ void check_classes(const Schema& schema, const Table& table) {
   const auto [genuine, frauds] = Examples::of(table).counts();
   if (genuine > 0 && frauds > 0) return;
   fail("there are no {} to learn from (a fraud has {} = {}): check --label and --positive",
-       frauds == 0 ? "frauds" : "genuine rows", schema.label, schema.positive);
+       frauds == 0 ? "frauds" : "genuine rows", schema.label, schema.fraud_text());
 }
 
 Fitted fit_alone(const Schema& schema, const Table& table, const FitOptions& options) {
@@ -46,7 +46,7 @@ Fitted fit_alone(const Schema& schema, const Table& table, const FitOptions& opt
   const Recipe& recipe = options.recipe;
   Task task{recipe.model, recipe.sampling == Sampling::automatic ? Sampling::none : recipe.sampling,
             options.sample_size};
-  const Columns columns = choose_columns(schema, table, options);
+  const Shaping columns = choose_columns(schema, table, options);
   LocalTrainer trainer(schema, table, columns, task, options.seed);
   Fitted fitted{recipe.self_train ? self_train_alone(trainer, recipe) : learn(trainer, recipe)};
   if (recipe.cascade || fitted.learned.kept > 0) return fitted;

@@ -26,7 +26,7 @@ Task repeating(Task task, const Scorer& scorer) {
   return task;
 }
 
-Learner::Learner(const Examples& examples, const Schema& schema, Columns columns, std::uint64_t seed)
+Learner::Learner(const Examples& examples, const Schema& schema, Shaping columns, std::uint64_t seed)
     : examples_(examples), schema_(&schema), columns_(columns), inputs_(schema.inputs()), seed_(seed) {}
 
 // Two features of one input lie on a curve, which no Gaussian fits.
@@ -34,7 +34,7 @@ const Basis& Learner::basis(ModelKind kind) {
   const bool single = is_discriminant(kind);
   std::optional<Basis>& basis = bases_[single ? 1 : 0];
   if (!basis) {
-    basis = columns_ == Columns::plain ? plain_basis(examples_.rows(), inputs_)
+    basis = columns_ == Shaping::plain ? plain_basis(examples_.rows(), inputs_)
                                        : curved_basis(examples_, *schema_, single, ~seed_);
   }
   return *basis;
@@ -127,7 +127,7 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
     if (theta.empty()) {
       some = take(examples, pick_by_class(examples, {rows / 2, rows / 2}, seed_));
       theta = fit_linear(
-                  {some.examples(), &basis(), loss, std::max(task.stiffness, columns_ == Columns::plain ? 100.0 : 1.0)})
+                  {some.examples(), &basis(), loss, std::max(task.stiffness, columns_ == Shaping::plain ? 100.0 : 1.0)})
                   .theta;
     }
     for (int round = 0; round < rounds; ++round) {
@@ -147,7 +147,7 @@ Scorer Learner::solve(const Examples& examples, const Task& task) {
     const LinearProblem problem{sparse ? dense.examples() : examples, &basis(), loss, task.stiffness};
     const LinearFit solution = fit_linear(problem, theta);
     theta = solution.theta;
-    if (task.exact && loss == Loss::logistic && columns_ == Columns::plain)
+    if (task.exact && loss == Loss::logistic && columns_ == Shaping::plain)
       coefficients_ = coefficients_of(problem, solution);
   }
   return loss == Loss::logistic ? scorer() : platt_scaling(scorer(), thinned ? some.examples() : examples)(scorer());

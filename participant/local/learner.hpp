@@ -14,7 +14,7 @@ namespace hanse {
 inline constexpr std::size_t kSampleRows = 20'000;  // The default for uniform, mVc and mMSE.
 
 /// What the linear and quadratic models read: each number as it is, or bent to the data.
-enum class Columns : std::uint8_t { curved, plain };
+enum class Shaping : std::uint8_t { curved, plain };
 
 struct Task {
   ModelKind model = ModelKind::logistic;
@@ -34,7 +34,7 @@ Task repeating(Task task, const Scorer& scorer);
 class Learner {
  public:
   /// Its features come from these examples. They and the schema must outlive it.
-  Learner(const Examples& examples, const Schema& schema, Columns columns, std::uint64_t seed);
+  Learner(const Examples& examples, const Schema& schema, Shaping columns, std::uint64_t seed);
 
   /// Without both classes, the model is flat.
   Scorer fit(const Examples& examples, const Task& task);
@@ -53,7 +53,7 @@ class Learner {
 
   Examples examples_;
   const Schema* schema_;
-  Columns columns_;
+  Shaping columns_;
   std::vector<Input> inputs_;
   std::uint64_t seed_;
   std::uint64_t draws_ = 0;

@@ -65,7 +65,7 @@ Subsample survivors_of(const Examples& examples, const Scorer& stage, float cut)
 
 }  // namespace
 
-LocalTrainer::LocalTrainer(const Schema& schema, const Table& table, Columns columns, const Task& task,
+LocalTrainer::LocalTrainer(const Schema& schema, const Table& table, Shaping columns, const Task& task,
                            std::uint64_t seed, int fold)
     : schema_(&schema),
       table_(&table),

@@ -12,7 +12,7 @@ namespace hanse {
 class LocalTrainer : public Trainer {
  public:
   /// The schema and the table must outlive it. `task` gives the sampling.
-  LocalTrainer(const Schema& schema, const Table& table, Columns columns, const Task& task, std::uint64_t seed,
+  LocalTrainer(const Schema& schema, const Table& table, Shaping columns, const Task& task, std::uint64_t seed,
                int fold = 0);
   LocalTrainer(const LocalTrainer&) = delete;
   LocalTrainer& operator=(const LocalTrainer&) = delete;
@@ -52,7 +52,7 @@ class LocalTrainer : public Trainer {
 
   const Schema* schema_;
   const Table* table_;
-  Columns columns_;
+  Shaping columns_;
   std::uint64_t seed_;
   Task task_;
   Folds folds_;

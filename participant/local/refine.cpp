@@ -44,7 +44,7 @@ float choose_share(const Scorer& mended, const Scorer& alone, const Examples& va
 class Refiner : public LocalTrainer {
  public:
   Refiner(const Model& start, const Table& table, std::uint64_t seed)
-      : LocalTrainer(start.schema, table, Columns::curved, {}, seed), start_(&start), seed_(seed) {}
+      : LocalTrainer(start.schema, table, Shaping::curved, {}, seed), start_(&start), seed_(seed) {}
 
   Scorer fit(const Lesson& lesson) override { return refined(examples(), lesson.model, validation()); }
 

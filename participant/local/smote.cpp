@@ -53,7 +53,7 @@ void search_tree(const Points& points, std::span<std::uint32_t> neighbours) {
 
 // Apart from a term in the row x alone, its squared distance to y is ‖y‖² − 2x·y, and all x·y are one matrix product.
 void search_all_pairs(const Points& points, std::span<std::uint32_t> neighbours) {
-  constexpr std::size_t kTogether = 64;
+  constexpr std::size_t kAtOnce = 64;
   const std::size_t rows = points.kdtree_get_point_count();
   std::vector<float> others(points.values.size());  // The first coordinate, which is one in x, carries ‖y‖².
   for (std::size_t row = 0; row < rows; ++row) {
@@ -62,8 +62,8 @@ void search_all_pairs(const Points& points, std::span<std::uint32_t> neighbours)
       others[j * rows + row] = -2 * points.kdtree_get_pt(row, j);
     }
   }
-  tbb::parallel_for(std::size_t{0}, rows, kTogether, [&](std::size_t first) {
-    const std::size_t count = std::min(kTogether, rows - first);
+  tbb::parallel_for(std::size_t{0}, rows, kAtOnce, [&](std::size_t first) {
+    const std::size_t count = std::min(kAtOnce, rows - first);
     thread_local std::vector<float> distances;
     distances.resize(count * rows);
     simd::transform(std::span(points.values).subspan(first * points.width, count * points.width),

@@ -94,7 +94,7 @@ void bind_reading(py::module_& module) {
       .def_property_readonly("id", [](const Reading& reading) { return reading.schema.id; })
       .def_property_readonly("customer", [](const Reading& reading) { return reading.schema.customer; })
       .def_property_readonly("features", features_of)
-      .def("own_name", own_name)
+      .def("own_name", [](const Reading& reading, const std::string& name) { return reading.mapping.own_name(name); })
       .def("columns_read", columns_read);
 }
 

@@ -18,8 +18,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from fit_peers import timed
 from payments import Payments
+from timing import timed
 from workloads import Bench, Feature, Work
 
 RUNS, ENOUGH_SECONDS = 5, 0.5

@@ -26,7 +26,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.svm import LinearSVC
-from timing import timed as timed
+from timing import timed
 from xgboost import XGBClassifier
 
 PEERS: dict[str, dict[str, Callable[[], Any]]] = {
