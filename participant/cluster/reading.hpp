@@ -33,7 +33,6 @@ DataFile as_read(const Reading& reading, DataFile table);
 /// The model's inputs. A feature that is `given` is taken from that column, and any other from the table's own rows.
 Table read_inputs(const Reading& reading, const DataFile& table, const std::map<std::size_t, std::string>& given);
 
-/// The bank's own name for one of the schema's columns.
 /// The one of `columns` that this name matches.
 std::string find_column(const std::vector<std::string>& columns, const std::string& name);
 /// Those of `columns` that the schema reads.
