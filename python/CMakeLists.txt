@@ -11,7 +11,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/hanse)
 file(GLOB bindings CONFIGURE_DEPENDS native/*.cpp)
 pybind11_add_module(hanse_python NO_EXTRAS ${bindings})
 target_link_libraries(hanse_python PRIVATE hanse_cli)
-target_compile_options(hanse_python PRIVATE -O0)  # Like the command line, it only passes arguments on.
+target_compile_options(hanse_python PRIVATE -O0)  # It only passes arguments on.
 target_link_options(hanse_python PRIVATE LINKER:--exclude-libs,ALL)  # Other modules bring their own fmt and JSON.
 set_target_properties(hanse_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 set_target_properties(hanse_python PROPERTIES UNITY_BUILD_BATCH_SIZE 0)  # pybind11 is parsed once.

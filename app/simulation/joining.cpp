@@ -10,7 +10,7 @@ namespace hanse {
 namespace {
 
 /// Whichever the bank's validation rows prefer.
-const Scorer& better_of(const Scorer& one, const Scorer& other, const Silo& silo) {
+Scorer better_of(const Scorer& one, const Scorer& other, const Silo& silo) {
   const Examples validation = Examples::of(silo.fold(Fold::validation).table);
   const auto loss = [&](const Scorer& scorer) { return log_loss(validation, scores_of(scorer, validation.rows())); };
   return loss(one) <= loss(other) ? one : other;

@@ -50,7 +50,7 @@ Square whitening_of(const Square& pooled, double noise) {
 /// The A for which the log of the class's density is (1, x)ᵀ A (1, x), up to a constant that both classes share.
 Square log_density(const Gaussian& one, const Vector& mean, const Square& whitening) {
   const Eigen::Index size = mean.size();
-  const Spectrum spectrum(whitening * one.covariance * whitening.transpose());
+  const Spectrum spectrum(Square(whitening * one.covariance * whitening.transpose()));
   const double trust = one.trust();
   const Eigen::ArrayXd variances = (trust * spectrum.eigenvalues().array().max(0) + 1 - trust).max(kLeastVariance);
   Square centred(size, size + 1);

@@ -12,6 +12,7 @@ namespace {
 
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Vector = Eigen::VectorXd;
+using Lu = Eigen::PartialPivLU<Matrix>;  // Each further type of solver takes seconds to compile.
 
 constexpr double kLongestStep = 2;  // In standard deviations of the change in the log-odds.
 // Most genuine rows lie just outside the margin, where the curvature does not see them, and a longer step lets them in.
@@ -93,12 +94,12 @@ void absorb_curvature(Logistic& fit, const Query& query, const Estimate& answer)
   const double rate = query.selection.rates[0];
   const double noise = answer.deviation() / rate;
   Matrix hessian = symmetric(answer.sum, width) / rate;
-  const Vector one = whitening.transpose().partialPivLu().solve(Vector::Unit(width, 0));  // one · Wx = 1
+  const Vector one = Lu(Matrix(whitening.transpose())).solve(Vector::Unit(width, 0));  // one · Wx = 1
   const double weight = std::max({one.dot(hessian * one), 3 * noise * one.squaredNorm(), 1e-6});
   if (noise == 0) fit.curvature = weight;
   hessian *= fit.curvature / weight;  // Undoes the clipping.
   hessian += whitening * ridge_of(fit).asDiagonal() * whitening.transpose();
-  const Eigen::SelfAdjointEigenSolver<Matrix> solver(hessian / fit.curvature);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(Eigen::MatrixXd(hessian / fit.curvature));
   const Vector damped = solver.eigenvalues().array().max(0) + noise * std::sqrt(width) / weight + 1e-4;
   const Matrix improved = solver.eigenvectors() * damped.cwiseSqrt().cwiseInverse().asDiagonal() *
                           solver.eigenvectors().transpose() * whitening;
@@ -120,8 +121,7 @@ Slope ask_slope(const Logistic& fit, Inquiry& inquiry, double share) {
   const Estimate answer = inquiry.ask(query, share);
   const double rate = query.selection.rates[0];
   const Vector theta = vector_of(fit.theta);
-  return {theta,
-          whitening_of(fit).partialPivLu().solve(vector_of(answer.sum) / rate) - ridge_of(fit).cwiseProduct(theta),
+  return {theta, Lu(Matrix(whitening_of(fit))).solve(vector_of(answer.sum) / rate) - ridge_of(fit).cwiseProduct(theta),
           answer.variance / (rate * rate)};
 }
 
@@ -129,7 +129,7 @@ Slope ask_slope(const Logistic& fit, Inquiry& inquiry, double share) {
 // step shows the true curvature along it, so BFGS updates correct the matrix, as far as they stand above the noise.
 Matrix corrected_curvature(const Logistic& fit, std::span<const Slope> slopes) {
   Matrix curvature = Matrix::Identity(width_of(fit), width_of(fit));
-  const auto unwhiten = whitening_of(fit).transpose().partialPivLu();
+  const Lu unwhiten(Matrix(whitening_of(fit).transpose()));
   for (std::size_t k = 1; k < slopes.size(); ++k) {
     const Vector step = unwhiten.solve(slopes[k].theta - slopes[k - 1].theta);
     const Vector expected = curvature * step;

@@ -11,7 +11,7 @@
 namespace hanse {
 namespace {
 
-constexpr std::size_t kBlock = 1024;
+constexpr std::size_t kWalkedRows = 1024;
 constexpr std::size_t kMostSwept = 255;  // Past this many nodes, following each row's own path is quicker.
 
 // Each split in turn moves the rows that are at it, many rows to an instruction.
@@ -29,8 +29,8 @@ void sweep(const Tree& tree, std::span<const float* const> columns, std::span<fl
 
 // All rows take one step before any takes the next, without branches, so their loads overlap.
 void walk(const Tree& tree, std::span<const float* const> columns, std::uint32_t first, std::span<float> sums) {
-  std::array<std::uint32_t, kBlock> rows;
-  std::array<std::uint32_t, kBlock> places{};
+  std::array<std::uint32_t, kWalkedRows> rows;
+  std::array<std::uint32_t, kWalkedRows> places{};
   std::iota(rows.begin(), rows.end(), 0);
   for (std::size_t walking = tree[0].is_leaf() ? 0 : sums.size(), still = 0; walking > 0; walking = still) {
     still = 0;
@@ -66,8 +66,8 @@ void check(const Tree& tree, std::size_t columns) {
 
 void add(const Tree& tree, std::span<const float* const> columns, std::span<float> sums) {
   if (tree.size() <= kMostSwept) return sweep(tree, columns, sums);
-  for (std::uint32_t first = 0; first < sums.size(); first += kBlock) {
-    walk(tree, columns, first, sums.subspan(first, std::min(kBlock, sums.size() - first)));
+  for (std::uint32_t first = 0; first < sums.size(); first += kWalkedRows) {
+    walk(tree, columns, first, sums.subspan(first, std::min(kWalkedRows, sums.size() - first)));
   }
 }
 

@@ -8,10 +8,11 @@ set(shared
 list(TRANSFORM shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
 file(GLOB sources CONFIGURE_DEPENDS ${shared})
 
-add_executable(net_races ${CMAKE_CURRENT_SOURCE_DIR}/sanitizer.cpp ${sources})
+add_executable(net_races sanitizer.cpp ${sources})
 hanse_group_by_folder(net_races)
 target_link_libraries(net_races PRIVATE hanse_test_support)
 # g++ warns of the fences in Asio, which the sanitizer does not model.
 target_compile_options(net_races PRIVATE -fsanitize=thread -g1 -Wno-tsan)
-target_link_options(net_races PRIVATE -fsanitize=thread)
+# A library's unit may hold a source that is built again here. The first definition wins, and that is this one.
+target_link_options(net_races PRIVATE -fsanitize=thread LINKER:--allow-multiple-definition)
 set_target_properties(net_races PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # The linter sees each source once.

@@ -138,7 +138,8 @@ struct Population {
       double above = 1;
       for (std::size_t cell = 0; cell <= histogram.edges.size(); ++cell) {
         const double next = cell < histogram.edges.size() ? share_above(histogram.edges[cell], fraud) : 0;
-        const int count = std::poisson_distribution<>((fraud ? frauds : genuine) * (above - next))(bits);
+        const double mean = (fraud ? frauds : genuine) * (above - next);
+        const int count = mean > 0 ? std::poisson_distribution<>(mean)(bits) : 0;
         const double up = exponential(bits);
         (fraud ? histogram.fraud : histogram.genuine).push_back(count + up - exponential(bits));
         above = next;
