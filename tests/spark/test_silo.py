@@ -37,11 +37,6 @@ def frame_of(spark, rows, partitions=3):
     return spark.createDataFrame(pa.Table.from_pandas(rows)).coalesce(partitions)
 
 
-def jobs_run(spark):
-    spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
-    return max(spark.sparkContext.statusTracker().getJobIdsForGroup(), default=0)
-
-
 @pytest.mark.parametrize(("roles", "features"), [({"id": "id"}, ""), ({"customer": "customer"}, HISTORY)])
 def test_csv_parquet_a_data_frame_and_spark_give_the_same_exact_sums(spark, tmp_path, roles, features):
     schema, rows = schema_file(tmp_path, features, **roles), payments()
@@ -79,19 +74,27 @@ def test_partitions_without_rows_answer_like_an_empty_file(spark, tmp_path):
     assert snapshot.exact_sums(batch, COINS) == sums_of(rows[:0], schema, batch)
 
 
-@pytest.mark.parametrize(("cache_mb", "jobs"), [(1024, 1), (0, 2)])
-def test_workers_keep_the_partitions_that_fit_and_spark_sends_the_others_again(spark, tmp_path, cache_mb, jobs):
+@pytest.mark.parametrize(("cache_mb", "most_rounds"), [(1024, 80), (0, 5)])
+def test_workers_keep_the_partitions_that_fit_and_spark_sends_the_others_again(
+    spark, tmp_path, monkeypatch, cache_mb, most_rounds
+):
     schema, rows = schema_file(tmp_path, id="id"), payments()
     batch = varied_batch(schema, SUMS)
     snapshot = on_spark(frame_of(spark, rows, 1), schema, cache_mb=cache_mb)
     expected = sums_of(rows, schema, batch)
-    taken = []
-    # Spark chooses the executor and the worker, and each must see the rows once.
-    while len(taken) < 5 or (jobs not in taken and len(taken) < 40):
-        before = jobs_run(spark)
+    jobs, run_job = [], spark.sparkContext.runJob
+
+    def noted(rdd, work, partitions):
+        jobs.append(work.__name__)
+        return run_job(rdd, work, partitions)
+
+    def is_answered_from_memory():
+        jobs.clear()
         assert snapshot.exact_sums(batch, COINS) == expected
-        taken.append(jobs_run(spark) - before)
-    assert min(taken) == jobs
+        return jobs == ["from_memory"]
+
+    monkeypatch.setattr(spark.sparkContext, "runJob", noted)
+    assert any(is_answered_from_memory() for _ in range(most_rounds)) == (cache_mb > 0)
 
 
 def test_bad_data_gets_the_readers_message_and_leaves_nothing_on_the_cluster(spark, tmp_path):

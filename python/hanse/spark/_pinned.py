@@ -1,6 +1,7 @@
 """One snapshot of a bank's rows, packed and held by Spark."""
 
 import logging
+import random
 import uuid
 import weakref
 from collections.abc import Iterator, Sequence
@@ -29,6 +30,7 @@ class Pinned:
         self._context = frame.sparkSession.sparkContext
         self._room = settings.cache_mb << 20
         self._tag = tag
+        self._missed: set[int] = set()  # The partitions that a worker lacked in the last round.
         self._name = uuid.uuid4().hex
         with on_spark(self._context, tag):
             _native.pack(reading, without_rows(frame), "the table")
@@ -52,10 +54,15 @@ class Pinned:
         for logger in map(logging.getLogger, ["py4j.clientserver", "py4j.java_gateway"]):
             logger.setLevel(max(logger.getEffectiveLevel(), logging.INFO))
         work = _executor.Round(request, self._name, frozenset(_live), self._room)
+        # An executor's workers take turns, so the one that lacks the rows could always be asked and never be sent them.
+        # Sending some rows unasked breaks that order.
+        asked = [index for index in partitions if index not in self._missed or random.getrandbits(1)]
         with on_spark(self._context, self._tag):
-            replies = self._context.runJob(self._heads, work.from_memory, partitions)
-            if missed := sorted(set(partitions) - {index for index, _ in replies}):
-                replies += self._context.runJob(self._pieces, work.from_pieces, missed)
+            replies = self._context.runJob(self._heads, work.from_memory, asked) if asked else []
+            unanswered = set(partitions) - {index for index, _ in replies}
+            self._missed = unanswered.intersection(asked)
+            if unanswered:
+                replies += self._context.runJob(self._pieces, work.from_pieces, sorted(unanswered))
         return [reply for _, reply in replies]
 
 
