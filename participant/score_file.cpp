@@ -30,6 +30,7 @@ std::string score_batch(const Scorer& scorer, const Dataset& batch) {
   std::vector<float> log_odds(batch.table.size());
   score(scorer, batch.table.rows(), log_odds);
   std::string text;
+  text.reserve(log_odds.size() * 24);
   for (std::size_t row = 0; row < log_odds.size(); ++row) {
     append_kept(text, batch, row);
     append_probability(text, log_odds[row]);
@@ -101,6 +102,7 @@ void append_feature(std::string& text, float value) {
 
 std::string features_batch(const Dataset& batch, std::size_t features) {
   std::string text;
+  text.reserve(batch.table.size() * features * 8);
   for (std::size_t row = 0; row < batch.table.size(); ++row) {
     append_kept(text, batch, row);
     for (const std::vector<float>& input : std::span(batch.table.inputs).last(features)) {

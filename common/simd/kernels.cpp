@@ -201,6 +201,27 @@ std::size_t TossCoins(const Toss& request, std::uint32_t* rows, float* coins) {
   return kept;
 }
 
+// Each sum waits for its last term, so several rows of the matrix go together. Returns the first row not done.
+template <std::size_t kRows>
+HWY_INLINE std::size_t transform_rows(std::span<const float> matrix, std::span<const float> lanes, std::size_t row,
+                                      float* out, std::size_t stride, std::size_t left) {
+  const std::size_t width = lanes.size() / kLanes;
+  for (; (row + kRows) * width <= matrix.size(); row += kRows) {
+    Floats sums[kRows];
+#pragma GCC unroll 8
+    for (Floats& sum : sums) sum = hn::Zero(kF);
+    for (std::size_t j = 0; j < width; ++j) {
+      const Floats x = hn::LoadU(kF, lanes.data() + j * kLanes);
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < kRows; ++k)
+        sums[k] = hn::MulAdd(hn::Set(kF, matrix[(row + k) * width + j]), x, sums[k]);
+    }
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kRows; ++k) store(sums[k], kF, out + (row + k) * stride, left);
+  }
+  return row;
+}
+
 void Transform(std::span<const float> matrix, const Vectors& vectors, float* out) {
   const std::size_t width = vectors.width;
   const std::size_t count = vectors.count;
@@ -209,14 +230,8 @@ void Transform(std::span<const float> matrix, const Vectors& vectors, float* out
     for (std::size_t j = 0; j < width; ++j) {
       hn::StoreU(load(kF, vectors.values + j * count + i, count - i), kF, lanes.data() + j * kLanes);
     }
-    for (std::size_t row = 0; row * width < matrix.size(); ++row) {
-      Floats sum = hn::Zero(kF);
-#pragma GCC unroll 4
-      for (std::size_t j = 0; j < width; ++j) {
-        sum = hn::MulAdd(hn::Set(kF, matrix[row * width + j]), hn::LoadU(kF, lanes.data() + j * kLanes), sum);
-      }
-      store(sum, kF, out + row * count + i, count - i);
-    }
+    const std::size_t done = transform_rows<8>(matrix, lanes, 0, out + i, count, count - i);
+    transform_rows<1>(matrix, lanes, done, out + i, count, count - i);
   }
 }
 

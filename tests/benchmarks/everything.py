@@ -3,8 +3,8 @@
 
 Hanse's time is the whole command or call. A peer's starts from the same file or frame, and leaves out starting Python
 and importing, which the feature start-up shows. Each is the median of up to five runs, as many as begin within half a
-second. A ratio is the peer's time over Hanse's. It needs the package hanse, .ci/requirements.txt, diffprivlib,
-imbalanced-learn, XGBoost and LightGBM, and `./run parquet`.
+second. A ratio is the peer's time over Hanse's. It needs the package hanse, .ci/requirements.txt, imbalanced-learn,
+XGBoost, LightGBM, diffprivlib (and for that, scikit-learn before 1.8), and `./run parquet`.
 """
 
 import argparse

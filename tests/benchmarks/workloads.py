@@ -150,9 +150,19 @@ class Bench:
             "profile", partial(run, "profile", log, *LOG_FLAGS), (Peer("Polars", partial(peer.profile, log)),)
         )
         windows = Peer("Polars", partial(peer.features, log))
-        yield Feature("features", lambda: run("features", self.log_schema(), log), (windows,), self.log_schema)
+        yield Feature(
+            "features", lambda: run("features", self.windows_schema, log), (windows,), lambda: self.windows_schema
+        )
+        yield Feature("features with series", lambda: run("features", self.log_schema(), log), prepare=self.log_schema)
         yield Feature("audit verify", lambda: run("audit", "verify", self.audit_log), prepare=self.simulation)
         yield Feature("audit report", lambda: self.output("audit", "report", self.audit_log), prepare=self.simulation)
+
+    @cached_property
+    def windows_schema(self) -> Path:
+        """Without the feature that finds recurring payments, which the peer lacks."""
+        tables = self.log_schema().read_text().split("[[feature]]")
+        (path := next(self.names)).write_text("[[feature]]".join(each for each in tables if '"recurring"' not in each))
+        return path
 
     @property
     def audit_log(self) -> Path:
