@@ -1,8 +1,8 @@
 #include "app/attack/bound.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 #include <cmath>
-#include <numeric>
 #include <span>
 
 namespace hanse::attack {
@@ -19,41 +19,12 @@ Guesses guess(std::span<const double> without, std::span<const double> with, dou
 
 double divergence(double p, double q) { return p * std::log(p / q) + (1 - p) * std::log((1 - p) / (1 - q)); }
 
-// std::lgamma writes the sign to a global, and cases run on several threads.
-double log_factorial(double n) {
-  int sign = 0;
-  return lgamma_r(n + 1, &sign);
-}
-
-/// The chance of `k` or more successes in `n` trials. With `p` at most k / n the terms only fall, so few are needed.
-double binomial_tail(std::size_t n, std::size_t k, double p) {
-  double term =
-      std::exp(log_factorial(n) - log_factorial(k) - log_factorial(n - k) + k * std::log(p) + (n - k) * std::log1p(-p));
-  double sum = term;
-  for (; k < n && term > 1e-16 * sum; ++k) {
-    term *= p * (n - k) / ((1 - p) * (k + 1));
-    sum += term;
-  }
-  return sum;
-}
-
-/// The rate at which so many successes have the chance `risk`, by bisection. The risk is at most a half.
-double least_rate(std::size_t trials, std::size_t successes, double risk) {
-  constexpr int kHalvings = 50;
-  double low = 0;
-  double high = static_cast<double>(successes) / trials;
-  for (int step = 0; successes > 0 && step < kHalvings; ++step) {
-    const double middle = std::midpoint(low, high);
-    (binomial_tail(trials, successes, middle) < risk ? low : high) = middle;
-  }
-  return low;
-}
-
 }  // namespace
 
 Rates proven_rates(const Guesses& guesses, double risk) {
-  return {least_rate(guesses.trials, guesses.hits, risk / 2),
-          1 - least_rate(guesses.trials, guesses.trials - guesses.false_alarms, risk / 2)};
+  using Binomial = boost::math::binomial_distribution<double>;
+  return {Binomial::find_lower_bound_on_p(guesses.trials, guesses.hits, risk / 2),
+          Binomial::find_upper_bound_on_p(guesses.trials, guesses.false_alarms, risk / 2)};
 }
 
 // The definition of privacy, applied to the event "present" and to the event "absent".

@@ -2,17 +2,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "app/usage/usage.hpp"
 
 namespace hanse::usage {
 namespace {
 
-std::string quoted(const std::string& text) {
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
-}
+std::string quoted(const std::string& text) { return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'"; }
 
 /// Adds the lines of three `case` statements: the commands' paths, their words, and their options' values.
 void add_bash_cases(const Command& command, std::string& paths, std::string& words, std::string& values) {

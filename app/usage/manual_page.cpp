@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "app/usage/usage.hpp"
 
@@ -47,8 +47,7 @@ std::string subsections(const Command& command) {
 }  // namespace
 
 std::string manual_page(const Command& program) {
-  std::string title, options, commands;
-  for (const unsigned char letter : program.name) title += static_cast<char>(std::toupper(letter));
+  std::string options, commands;
   for (const Argument& option : program.options) options += entry(option);
   for (const Command& command : program.commands) commands += subsections(command);
   return fmt::format(R"(.\" -*- coding: UTF-8 -*-
@@ -66,7 +65,8 @@ std::string manual_page(const Command& program) {
 .SH SEE ALSO
 The manual in \fIshare/doc/{name}\fR, under the prefix where the program is installed.
 )",
-                     fmt::arg("title", title), fmt::arg("version", HANSE_VERSION), fmt::arg("name", program.name),
+                     fmt::arg("title", boost::to_upper_copy(program.name)), fmt::arg("version", HANSE_VERSION),
+                     fmt::arg("name", program.name),
                      fmt::arg("summary", roff(program.help.substr(program.help.find(' ') + 1))),
                      fmt::arg("options", options), fmt::arg("commands", commands));
 }

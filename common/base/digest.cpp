@@ -2,7 +2,7 @@
 
 #include <openssl/sha.h>
 
-#include <charconv>
+#include <boost/algorithm/hex.hpp>
 
 #include "common/base/error.hpp"
 
@@ -16,24 +16,17 @@ Bytes sha256(std::string_view bytes) {
 }
 
 std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(2 * bytes.size());
-  for (const unsigned char byte : bytes) hex += {kDigits[byte / 16], kDigits[byte % 16]};
+  std::string hex(2 * bytes.size(), '\0');
+  boost::algorithm::hex_lower(bytes, hex.begin());
   return hex;
 }
 
 Bytes from_hex(std::string_view hex) {
-  Bytes bytes;
-  for (std::size_t at = 0; at < hex.size(); at += 2) {
-    const std::string_view pair = hex.substr(at, 2);
-    unsigned char byte = 0;
-    if (std::from_chars(pair.begin(), pair.end(), byte, 16).ptr - pair.begin() != 2) {
-      fail("expected hexadecimal digits, found '{}'", hex.substr(0, 40));
-    }
-    bytes += static_cast<char>(byte);
+  try {
+    return boost::algorithm::unhex(std::string(hex));
+  } catch (const boost::algorithm::hex_decode_error&) {
+    fail("expected hexadecimal digits, found '{}'", hex.substr(0, 40));
   }
-  return bytes;
 }
 
 }  // namespace hanse

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 
 namespace hanse {
@@ -25,13 +27,9 @@ std::uint32_t count_within(std::string_view text, std::string_view setting, doub
 }
 
 std::vector<std::string> words_of(std::string_view list) {
-  constexpr std::string_view kSpace = " \t\n\v\f\r";
   std::vector<std::string> words;
-  for (std::size_t start = 0, end = 0; start <= list.size(); start = end + 1) {
-    end = std::min(list.find(',', start), list.size());
-    std::string& word = words.emplace_back(list.substr(start, end - start));
-    word.erase(word.find_last_not_of(kSpace) + 1).erase(0, word.find_first_not_of(kSpace));
-  }
+  boost::split(words, list, [](char c) { return c == ','; });
+  for (std::string& word : words) boost::trim(word);
   return words;
 }
 
