@@ -2,10 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "common/base/settings_file.hpp"
-#include "common/model/schema.hpp"
 #include "participant/data/inference.hpp"
 
 namespace hanse {
@@ -56,10 +53,9 @@ Roles read_roles(const Settings& table) {
   return roles;
 }
 
-const std::string& Mapping::own_name(const std::string& name) const {
-  const auto own =
-      std::ranges::find(columns, match_key(name), [](const auto& entry) { return match_key(entry.first); });
-  return own == columns.end() ? name : own->second;
+std::string Mapping::own_name(const std::string& name) const {
+  const std::string* own = find_by_name(columns, name);
+  return own != nullptr ? *own : name;
 }
 
 std::string settings_text(const DataFile& file) {

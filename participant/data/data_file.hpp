@@ -1,6 +1,7 @@
 // Where a bank's rows are, how the file is written, and how the bank's words map onto the schema's.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "common/base/names.hpp"
+#include "common/model/schema.hpp"
 
 struct ArrowArrayStream;
 
@@ -36,6 +38,15 @@ struct CsvFormat {
   std::vector<std::string> missing;       // Spellings of a missing value, beside the usual ones.
 };
 
+/// In any letter case. Null where there is none.
+template <class Value>
+const Value* find_by_name(const std::map<std::string, Value>& entries, const std::string& name) {
+  if (entries.empty()) return nullptr;
+  const std::string key = match_key(name);
+  const auto entry = std::ranges::find_if(entries, [&](const auto& each) { return match_key(each.first) == key; });
+  return entry == entries.end() ? nullptr : &entry->second;
+}
+
 struct Mapping {
   std::map<std::string, std::string> columns;  // From the schema's name to the bank's.
   std::vector<std::string> fraud;              // The bank's spellings of the label, in place of the schema's.
@@ -45,7 +56,7 @@ struct Mapping {
   std::map<std::string, std::map<std::string, std::vector<std::string>>> levels;
 
   /// The bank's name for a column of the schema.
-  const std::string& own_name(const std::string& name) const;
+  std::string own_name(const std::string& name) const;
 };
 
 /// Fills `out` with a table from its first row, or throws. It may be called several times, on the reader's thread.

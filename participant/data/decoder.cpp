@@ -10,14 +10,6 @@
 namespace hanse {
 namespace {
 
-template <class Value>
-const Value* find_by_name(const std::map<std::string, Value>& entries, const std::string& name) {
-  if (entries.empty()) return nullptr;
-  const std::string key = match_key(name);
-  const auto entry = std::ranges::find_if(entries, [&](const auto& each) { return match_key(each.first) == key; });
-  return entry == entries.end() ? nullptr : &entry->second;
-}
-
 bool features_need_time(const Schema& schema) {
   return std::ranges::any_of(schema.features,
                              [](const Behaviour& each) { return each.kind != BehaviourKind::formula; });

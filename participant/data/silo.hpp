@@ -44,7 +44,7 @@ class Silo {
   const Schema& schema() const { return schema_; }
   const FoldRows& fold(Fold fold) const;
   const RemoteRows* remote() const { return remote_.get(); }
-  Unit unit() const { return schema_.customer.empty() ? Unit::row : Unit::customer; }
+  Unit unit() const { return schema_.unit(); }
 
  private:
   Schema schema_;
