@@ -1,3 +1,4 @@
+# Of learn/, only grower.cpp is hot: a bank's own trees are grown with it.
 hanse_part(hanse_common COLD "(audit|base|crypto|net|page|protocol)/|learn/[^g]" LINKS
   Boost::headers OpenSSL::SSL Threads::Threads Eigen3::Eigen cereal::cereal hwy::hwy hwy::hwy_contrib TBB::tbb
   tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json fmt::fmt spdlog::spdlog FastFloat::fast_float date::date)
